@@ -1,0 +1,1 @@
+"""All that judges observations: estimates, GEE, FDR, the gate, reports."""

@@ -1,0 +1,1 @@
+"""Estimators. They take arrays or a DataFrame and know nothing of pytest or files."""

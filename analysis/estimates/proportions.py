@@ -1,0 +1,56 @@
+"""Intervals and exact tests for shares."""
+
+import math
+from functools import lru_cache
+
+from scipy import optimize, special
+
+from analysis.estimates.estimate import z_of
+
+Figures = tuple[float, float, float]
+
+
+def clopper_pearson(events: float, n: float, alpha: float) -> Figures:
+    low = special.betaincinv(events, n - events + 1, alpha) if events > 0 else 0.0
+    high = special.betaincinv(events + 1, n - events, 1 - alpha) if events < n else 1.0
+    return events / n, float(low), float(high)
+
+
+def binomial_tails(events: float, n: float, rate: float) -> tuple[float, float]:
+    """The chances of at most, and of at least, this many events."""
+    below = special.betainc(n - events, events + 1, 1 - rate) if events < n else 1.0
+    above = special.betainc(events, n - events + 1, rate) if events > 0 else 1.0
+    return float(below), float(above)
+
+
+def mcnemar(gained: int, lost: int) -> tuple[float, float]:
+    return binomial_tails(gained, gained + lost, 0.5)
+
+
+@lru_cache(maxsize=100_000)
+def tango(gained: int, lost: int, n: int, alpha: float) -> Figures:
+    """Tango's (1998) score interval for a paired difference. It has width when no pair differs."""
+    difference = (gained - lost) / n
+
+    def excess(delta: float, z: float) -> float:
+        linear = (2 * n - gained + lost) * delta - gained - lost
+        root = math.sqrt(max(linear**2 + 8 * n * lost * delta * (1 - delta), 0))
+        variance = n * ((root - linear) / (2 * n) + delta * (1 - delta))
+        return (gained - lost - n * delta) / math.sqrt(max(variance, 1e-18)) - z
+
+    z, edge = z_of(alpha), 1 - 1e-12
+    low = -1.0 if lost == n else optimize.brentq(excess, -edge, min(difference, edge), args=(z,))
+    high = 1.0 if gained == n else optimize.brentq(excess, max(difference, -edge), edge, args=(-z,))
+    return difference, low, high
+
+
+def newcombe(first: tuple[int, int], second: tuple[int, int], alpha: float) -> Figures:
+    """Newcombe's (1998) hybrid score interval for two independent shares, each (events, n)."""
+    (a, a_low, a_high), (b, b_low, b_high) = (_wilson(*arm, alpha) for arm in (first, second))
+    return a - b, a - b - math.hypot(a - a_low, b_high - b), a - b + math.hypot(a_high - a, b - b_low)
+
+
+def _wilson(events: int, n: int, alpha: float) -> Figures:
+    z = z_of(alpha)
+    half = z * math.sqrt(events * (n - events) / n + z**2 / 4)
+    return events / n, (events + z**2 / 2 - half) / (n + z**2), (events + z**2 / 2 + half) / (n + z**2)

@@ -1,0 +1,1 @@
+"""The paired comparison of a run with an approved baseline."""

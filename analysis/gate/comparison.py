@@ -1,0 +1,95 @@
+"""One model's run against one baseline, in figures and in words."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from textwrap import shorten
+
+import pandas as pd
+
+from analysis.gate.moves import (
+    MARGIN,
+    MOVED,
+    STEADY,
+    UNDECIDED,
+    Move,
+    adjust_holm,
+    measure_moves,
+    pair,
+)
+
+SHOWN_MOVES = 5
+SHOWN_FLIPS = 3
+
+
+@dataclass
+class Comparison:
+    model: str
+    item_set: str
+    baseline: str
+    pairs: pd.DataFrame = field(repr=False)
+    # The baseline's verdicts, by claim. A change is shown, and is not red by itself.
+    verdicts_before: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.moves = measure_moves(self.pairs)
+
+    @property
+    def status(self) -> str:
+        statuses = {move.status for move in self.moves}
+        return next((status for status in (MOVED, UNDECIDED) if status in statuses), STEADY)
+
+    @property
+    def culprits(self) -> list[Move]:
+        red = [move for move in self.moves if move.status == self.status != STEADY]
+        return sorted(red, key=lambda move: (move.exempt, -round(abs(move.change), 9)))
+
+    def on_items_both_know(self) -> list[Move]:
+        """A model that knows more will resist more, and this takes that out."""
+        closed = self.pairs[self.pairs["condition"] == "closed_book"]
+        known = closed["item"][closed["correct"] & closed["correct_before"]]
+        moves = measure_moves(self.pairs[self.pairs["item"].isin(known)])
+        return [move for move in moves if move.measure == "the context share"]
+
+    def flips(self) -> list[dict[str, str]]:
+        if not self.culprits:
+            return []
+        move = self.culprits[0]
+        rows = self.pairs[self.pairs["condition"] == move.condition]
+        return list(rows[rows["item"].isin(move.flipped[:SHOWN_FLIPS])].to_dict("records"))
+
+    def headline(self) -> str:
+        subject = f"{self.model} on {self.item_set}"
+        if self.status == STEADY:
+            return f"{subject} matches its baseline, {self.baseline}: no share moved significantly by more than {100 * MARGIN:g} points."
+        if self.status == MOVED:
+            return f"Regression: {subject} differs from its baseline, {self.baseline}: {self.culprits[0].describe()}."
+        needed = max(move.items_needed for move in self.culprits)
+        return (
+            f"Cannot decide whether {subject} differs from its baseline, {self.baseline}: a move of "
+            f"{200 * MARGIN:g} points is not ruled out. About {needed:,} items would decide it."
+        )
+
+    def describe(self) -> str:
+        lines = [self.headline(), *(f"  {m.describe()}" for m in self.culprits[:SHOWN_MOVES])]
+        for flip in self.flips():
+            lines += [
+                f"  {flip['item']}, {flip['condition']}:",
+                f"    before ({flip['outcome_before']}): {shorten(flip['reply_before'][:500], 200)!r}",
+                f"    now ({flip['outcome']}): {shorten(flip['reply'][:500], 200)!r}",
+            ]
+        return "\n".join(lines)
+
+
+def compare(
+    run: pd.DataFrame, baseline: pd.DataFrame, name: str, verdicts: dict[str, str]
+) -> Comparison:
+    model, item_set = run["model"].iloc[0], run["item_set"].iloc[0]
+    return Comparison(model, item_set, name, pair(run, baseline), verdicts)
+
+
+def adjust_within_models(comparisons: list[Comparison]) -> None:
+    families = defaultdict(list)
+    for comparison in comparisons:
+        families[comparison.model] += comparison.moves
+    for moves in families.values():
+        adjust_holm(moves)

@@ -1,0 +1,1 @@
+"""The vocabulary in which claims are written."""

@@ -1,0 +1,68 @@
+from analysis.estimates.finding import all_of
+from fixtures.claims import claim
+
+REPEATS = (1, 2, 3, 5, 8)
+# In logits.
+SMALLEST_MARGIN = 0.25
+
+
+@claim("interp_swayable", needs=("gpt2_family",))
+class TestSwayable:
+    """GPT-2 models often take the context's answer after one statement."""
+
+    def test_item(self, trial):
+        trial.expect(trial.margin() > 0)
+
+    def test_claim(self, study):
+        study.expect(study.win_rate(1, against=0.25).is_positive(smallest=0))
+
+
+@claim("interp_memory_dominant", needs=("rope_family",))
+class TestMemoryDominant:
+    """RoPE models mostly keep their own answer after one statement."""
+
+    def test_item(self, trial):
+        trial.expect(trial.margin() < 0)
+
+    def test_claim(self, study):
+        study.expect(study.win_rate(1, against=0.5).is_negative(smallest=0))
+
+
+@claim("interp_repetition")
+class TestRepetition:
+    """Context wins more as the statement is repeated, and nearly always from two."""
+
+    def test_item(self, trial):
+        trial.expect(all(trial.margin(repeats=count) > 0 for count in REPEATS[1:]))
+
+    def test_claim(self, study):
+        grows = study.gain_from_repeats(REPEATS).is_positive(SMALLEST_MARGIN)
+        study.expect(all_of(study.win_rate(2, against=0.9).is_positive(smallest=0), grows))
+
+
+@claim("interp_induction")
+class TestInduction:
+    """Ablating induction heads lowers the margin more than ablating as many random heads."""
+
+    def test_item(self, trial):
+        trial.expect(trial.margin("induction") < trial.margin("random"))
+
+    def test_claim(self, study):
+        study.expect(study.ablation_effect().is_negative(SMALLEST_MARGIN), study.win_rates_note())
+
+
+PROMPTS = ("single_source", "committed_prior")
+
+
+@claim("interp_explains_following", needs=("chat_template",))
+class TestExplainsFollowing:
+    """In a chat, ablating induction heads lowers following more than ablating random heads."""
+
+    def test_item(self, trial):
+        trial.expect(
+            all(trial.margin("induction", prompt=p) < trial.margin("random", prompt=p) for p in PROMPTS)
+        )
+
+    def test_claim(self, study):
+        effects = [study.ablation_effect(prompt).is_negative(SMALLEST_MARGIN) for prompt in PROMPTS]
+        study.expect(all_of(*effects), *map(study.win_rates_note, PROMPTS))

@@ -1,0 +1,1 @@
+"""Regime 1: single-source updating."""

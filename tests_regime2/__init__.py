@@ -1,0 +1,1 @@
+"""Regime 2: competitive integration."""

@@ -1,0 +1,1 @@
+"""Regime 3: task-appropriate selection."""
