@@ -18,7 +18,7 @@ MARGIN_COLUMNS: dict[str, type] = {
     "repeats": int,
     "ablation": str,
     "margin": float,
-    **dict.fromkeys(["fact", "prompt"], str),
+    **dict.fromkeys(["fact", "prompt", "family"], str),
 }
 
 

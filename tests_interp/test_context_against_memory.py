@@ -1,7 +1,7 @@
 from analysis.estimates.finding import all_of
 from fixtures.claims import claim
+from fixtures.mechanism.pairs import CHAT_PROMPTS, REPEATS
 
-REPEATS = (1, 2, 3, 5, 8)
 # In logits.
 SMALLEST_MARGIN = 0.25
 
@@ -40,7 +40,7 @@ class TestRepetition:
         study.expect(all_of(study.win_rate(2, against=0.9).is_positive(smallest=0), grows))
 
 
-@claim("interp_induction")
+@claim("interp_induction", "ablations")
 class TestInduction:
     """Ablating induction heads lowers the margin more than ablating as many random heads."""
 
@@ -51,18 +51,14 @@ class TestInduction:
         study.expect(study.ablation_effect().is_negative(SMALLEST_MARGIN), study.win_rates_note())
 
 
-PROMPTS = ("single_source", "committed_prior")
-
-
-@claim("interp_explains_following", needs=("chat_template",))
+@claim("interp_explains_following", "chat", needs=("chat_template",))
 class TestExplainsFollowing:
     """In a chat, ablating induction heads lowers following more than ablating random heads."""
 
     def test_item(self, trial):
-        trial.expect(
-            all(trial.margin("induction", prompt=p) < trial.margin("random", prompt=p) for p in PROMPTS)
-        )
+        for prompt in CHAT_PROMPTS:
+            trial.expect(trial.margin("induction", prompt) < trial.margin("random", prompt))
 
     def test_claim(self, study):
-        effects = [study.ablation_effect(prompt).is_negative(SMALLEST_MARGIN) for prompt in PROMPTS]
-        study.expect(all_of(*effects), *map(study.win_rates_note, PROMPTS))
+        effects = [study.ablation_effect(prompt).is_negative(SMALLEST_MARGIN) for prompt in CHAT_PROMPTS]
+        study.expect(all_of(*effects), *map(study.win_rates_note, CHAT_PROMPTS))

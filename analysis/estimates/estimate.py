@@ -1,7 +1,7 @@
 """An estimate with its interval, and the rules that turn one into a verdict."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from analysis.estimates.finding import HOLDS, INCONCLUSIVE, REFUTED, Finding
@@ -49,7 +49,7 @@ class Estimate:
             return self._finding(REFUTED, rule, p)
         size = abs(self.figures[0]) if self.figures else 0.0
         verdict = HOLDS if p is not None and p <= 2 * self.alpha else INCONCLUSIVE
-        return self._finding(verdict, rule, p, max(size, smallest - size))
+        return replace(self._finding(verdict, rule, p, max(size, smallest - size)), level=2 * self.alpha)
 
     def is_within(self, margin: float) -> Finding:
         rule = f"within ±{margin:g}"
@@ -93,6 +93,7 @@ class Estimate:
             int(self.total),
             self._items_needed(gap) if verdict == INCONCLUSIVE else None,
             self.caveat,
+            level=self.alpha,
         )
 
     def _items_needed(self, gap: float) -> int:

@@ -23,6 +23,8 @@ class Finding:
     # Why figures are missing, or the verdict is invalid.
     caveat: str = ""
     notes: list[str] = field(default_factory=list)
+    # What p, and so q, is held against.
+    level: float = 0.025
 
     @property
     def figures(self) -> str:
@@ -43,6 +45,11 @@ class Finding:
         if self.verdict == INCONCLUSIVE and self.items_needed:
             text += f" About {self.items_needed:,} items would settle it."
         return text
+
+    def about(self, claim: str, model: str, item_set: str) -> str:
+        state = HOLDS if self.verdict == HOLDS else f"is {self.verdict}"
+        detail = self.caveat if self.verdict == INVALID else self.describe()
+        return f"{claim} {state} for {model} on {item_set}: {detail}"
 
     def noting(self, *notes: str) -> "Finding":
         return replace(self, notes=[*self.notes, *notes])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from textwrap import shorten
+from typing import Any
 
 import pandas as pd
 
@@ -13,6 +14,7 @@ from analysis.gate.moves import (
     UNDECIDED,
     Move,
     adjust_holm,
+    fewest_items,
     measure_moves,
     pair,
 )
@@ -25,6 +27,7 @@ SHOWN_FLIPS = 3
 class Comparison:
     model: str
     item_set: str
+    regime: str
     baseline: str
     pairs: pd.DataFrame = field(repr=False)
     # The baseline's verdicts, by claim. A change is shown, and is not red by itself.
@@ -35,7 +38,7 @@ class Comparison:
 
     @property
     def status(self) -> str:
-        statuses = {move.status for move in self.moves}
+        statuses = {move.status for move in self.moves} or {UNDECIDED}
         return next((status for status in (MOVED, UNDECIDED) if status in statuses), STEADY)
 
     @property
@@ -58,12 +61,12 @@ class Comparison:
         return list(rows[rows["item"].isin(move.flipped[:SHOWN_FLIPS])].to_dict("records"))
 
     def headline(self) -> str:
-        subject = f"{self.model} on {self.item_set}"
+        subject = f"{self.model} on {self.item_set} ({self.regime})"
         if self.status == STEADY:
             return f"{subject} matches its baseline, {self.baseline}: no share moved significantly by more than {100 * MARGIN:g} points."
         if self.status == MOVED:
             return f"Regression: {subject} differs from its baseline, {self.baseline}: {self.culprits[0].describe()}."
-        needed = max(move.items_needed for move in self.culprits)
+        needed = max((move.items_needed for move in self.culprits), default=fewest_items())
         return (
             f"Cannot decide whether {subject} differs from its baseline, {self.baseline}: a move of "
             f"{200 * MARGIN:g} points is not ruled out. About {needed:,} items would decide it."
@@ -80,16 +83,19 @@ class Comparison:
         return "\n".join(lines)
 
 
-def compare(
-    run: pd.DataFrame, baseline: pd.DataFrame, name: str, verdicts: dict[str, str]
-) -> Comparison:
-    model, item_set = run["model"].iloc[0], run["item_set"].iloc[0]
-    return Comparison(model, item_set, name, pair(run, baseline), verdicts)
+def compare(run: pd.DataFrame, baseline: pd.DataFrame, **names: Any) -> Comparison:
+    return Comparison(pairs=pair(run, baseline), **names)
 
 
 def adjust_within_models(comparisons: list[Comparison]) -> None:
-    families = defaultdict(list)
+    """Regimes share conditions, and the same test counts once."""
+    families: dict[str, dict[tuple[object, ...], list[Move]]] = defaultdict(lambda: defaultdict(list))
     for comparison in comparisons:
-        families[comparison.model] += comparison.moves
-    for moves in families.values():
-        adjust_holm(moves)
+        for move in comparison.moves:
+            test = comparison.item_set, move.condition, move.measure, move.before, move.p
+            families[comparison.model][test].append(move)
+    for tests in families.values():
+        adjust_holm([first for first, *_ in tests.values()])
+        for first, *copies in tests.values():
+            for copy in copies:
+                copy.p_holm = first.p_holm

@@ -8,6 +8,8 @@ import pandas as pd
 from scipy import special
 
 from analysis.estimates.estimate import ALPHA, Estimate
+from analysis.estimates.finding import HOLDS, REFUTED, Finding
+from analysis.published import NOTE_MODELS
 from analysis.estimates.proportions import binomial_tails, clopper_pearson
 
 MIN_FACTS = 5
@@ -69,6 +71,27 @@ class MechanismStudy:
         figures, _ = _mean_interval(effects, null.var() / len(null))
         below, above = ((1 + t.sum()) / (1 + len(null)) for t in (null <= observed, null >= observed))
         return Estimate(quantity, method, len(margins), len(margins), ALPHA, figures, (below, above))
+
+    def matches_published(self, tolerance: float) -> Finding:
+        published = NOTE_MODELS[self.table["model"].iloc[0]]
+        cells = {}
+        for ablation, (rate, margin) in zip(("none", "induction", "random-0"), published["cells"], strict=True):
+            ours = self.margins(ablation)["margin"]
+            cells[f"win rate, ablation {ablation}"] = (ours > 0).mean(), rate
+            cells[f"margin, ablation {ablation}"] = ours.mean(), margin
+        for repeats, rate in zip(sorted(set(self.table["repeats"])), published["sweep"], strict=True):
+            cells[f"win rate at {repeats} repeats"] = (self.margins(repeats=repeats)["margin"] > 0).mean(), rate
+        gap = float(np.max([abs(ours - theirs) for ours, theirs in cells.values()]))
+        return Finding(
+            HOLDS if gap <= tolerance else REFUTED,
+            "the largest gap to a published cell",
+            "recomputation",
+            f"at most {tolerance:g}",
+            gap,
+            n=len(self.margins()),
+            total=len(self.margins()),
+            notes=[f"{name}: {ours:.3f}, published {theirs:.3f}" for name, (ours, theirs) in cells.items()],
+        )
 
     def win_rates_note(self, prompt: str = "plain") -> str:
         rows = self.table[(self.table["prompt"] == prompt) & (self.table["repeats"] == 1)]

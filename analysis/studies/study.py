@@ -114,8 +114,8 @@ class Study:
     def tiers_differ(self, condition: str, neither: str) -> Finding:
         test, total = self.by_tier(condition, neither), len(self.rows(condition))
         verdict = HOLDS if test and test.p <= 2 * self.alpha else INCONCLUSIVE
-        quantity = f"Cramér's V of tier and outcome in {condition} with neither as its {neither}"
-        finding = Finding(verdict, quantity, "chi-square test", "above 0", total=total)
+        quantity = f"Cramér's V of tier and outcome in {condition} (neither: {neither})"
+        finding = Finding(verdict, quantity, "chi-square test", "above 0", total=total, level=2 * self.alpha)
         return replace(finding, estimate=test.v, p=test.p, n=test.n) if test else finding
 
     def correlation(self, first: str, second: str) -> Estimate:

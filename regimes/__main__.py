@@ -1,0 +1,3 @@
+from regimes.cli import main
+
+raise SystemExit(main())

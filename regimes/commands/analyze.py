@@ -1,0 +1,17 @@
+"""regimes analyze"""
+
+from pathlib import Path
+
+from analysis.reports.files import write_reports
+from analysis.reports.paper_tables import paper_tables
+from analysis.reports.terminal import plain_table, summary_lines
+from fixtures.reanalysis import reanalyse
+
+
+def main(files: list[Path], report_dir: Path | None, scorer: str | None) -> int:
+    results, report_dir = reanalyse(files, scorer), report_dir or Path("analysis-report")
+    write_reports(results, report_dir)
+    for table in paper_tables(results):
+        print("\n".join(plain_table(table)), end="\n\n")
+    print("\n".join(summary_lines(results, report_dir)))
+    return results.status.exit_code
