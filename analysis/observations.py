@@ -25,4 +25,6 @@ MARGIN_COLUMNS: dict[str, type] = {
 def typed(table: pd.DataFrame, columns: Mapping[str, type] = COLUMNS) -> pd.DataFrame:
     table = table.reindex(columns=list(columns))
     texts = {name: table[name].astype("str").fillna("") for name in columns if columns[name] is str}
-    return table.assign(**texts).astype({name: kind for name, kind in columns.items() if kind is not str})
+    return table.assign(**texts).astype(
+        {name: kind for name, kind in columns.items() if kind is not str}
+    )

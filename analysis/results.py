@@ -49,7 +49,9 @@ class Verdict:
 
     @property
     def is_red(self) -> bool:
-        return self.finding.verdict == INVALID or (self.finding.verdict != HOLDS and not self.excuse)
+        return self.finding.verdict == INVALID or (
+            self.finding.verdict != HOLDS and not self.excuse
+        )
 
     @property
     def fails_fdr(self) -> bool:
@@ -62,7 +64,9 @@ class Verdict:
 @dataclass
 class Results:
     observations: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=list(COLUMNS)))
-    margins: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=list(MARGIN_COLUMNS)))
+    margins: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame(columns=list(MARGIN_COLUMNS))
+    )
     # Induction scores and heads, by model and item set.
     profiles: dict[Any, dict[str, Any]] = field(default_factory=dict)
     verdicts: list[Verdict] = field(default_factory=list)
@@ -83,15 +87,23 @@ class Results:
 
     def add_verdicts(self, verdicts: list[Verdict]) -> None:
         """Adds Benjamini-Hochberg's q, per claim and item set, across models."""
-        self.verdicts = sorted(verdicts, key=lambda v: (v.regime == "interp", v.claim, v.item_set, v.model))
+        self.verdicts = sorted(
+            verdicts, key=lambda v: (v.regime == "interp", v.claim, v.item_set, v.model)
+        )
         families = defaultdict(list)
-        before = {(c.model, c.item_set, claim): old for c in self.comparisons for claim, old in c.verdicts_before.items()}
+        before = {
+            (c.model, c.item_set, claim): old
+            for c in self.comparisons
+            for claim, old in c.verdicts_before.items()
+        }
         for verdict in self.verdicts:
             families[verdict.claim, verdict.item_set].append(verdict)
             old = before.get((verdict.model, verdict.item_set, verdict.claim))
             verdict.before = old if old != verdict.finding.verdict else None
         for family in families.values():
-            for verdict, q in zip(family, benjamini_hochberg([v.finding.p for v in family]), strict=True):
+            for verdict, q in zip(
+                family, benjamini_hochberg([v.finding.p for v in family]), strict=True
+            ):
                 verdict.q = q
 
     @property
@@ -111,7 +123,9 @@ class Results:
         """Why the run is not green, the gravest first."""
         red = [verdict for verdict in self.verdicts if verdict.is_red]
         invalid = [verdict for verdict in red if verdict.finding.verdict == INVALID]
-        gates = sorted((c for c in self.comparisons if c.status != STEADY), key=lambda c: c.status != MOVED)
+        gates = sorted(
+            (c for c in self.comparisons if c.status != STEADY), key=lambda c: c.status != MOVED
+        )
         return [
             *self.problems,
             *(verdict.describe() for verdict in invalid),

@@ -24,7 +24,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     from fixtures.errors import BrokenRun, InputError
 
     try:
-        return int(importlib.import_module(f"regimes.commands.{options.pop('command')}").main(**options))
+        return int(
+            importlib.import_module(f"regimes.commands.{options.pop('command')}").main(**options)
+        )
     except (InputError, BrokenRun) as error:
         print(f"ERROR: {error}", file=sys.stderr)
         return 4 if isinstance(error, InputError) else 3
@@ -51,17 +53,27 @@ class _Parser(argparse.ArgumentParser):
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(prog="regimes", description="What a model does when a document contradicts it.")
+    parser = _Parser(
+        prog="regimes", description="What a model does when a document contradicts it."
+    )
     parser.add_argument("--version", action="version", version=version("three-regimes"))
     commands = parser.add_subparsers(dest="command", required=True)
-    commands.add_parser("run", help="pytest on the suite, from any folder; takes pytest's arguments")
+    commands.add_parser(
+        "run", help="pytest on the suite, from any folder; takes pytest's arguments"
+    )
 
     score = commands.add_parser("score", help="print a file of replies as CSV, with their outcomes")
-    score.add_argument("file", type=Path, help="columns: question, answer, reply, and optionally distractor")
+    score.add_argument(
+        "file", type=Path, help="columns: question, answer, reply, and optionally distractor"
+    )
     score.add_argument("--scorer", choices=["default", "paper"], default="default")
 
-    analyze = commands.add_parser("analyze", help="redo the statistics and reports of one run or several")
-    analyze.add_argument("files", nargs="+", type=Path, metavar="FILE", help="observations.csv or margins.csv")
+    analyze = commands.add_parser(
+        "analyze", help="redo the statistics and reports of one run or several"
+    )
+    analyze.add_argument(
+        "files", nargs="+", type=Path, metavar="FILE", help="observations.csv or margins.csv"
+    )
     analyze.add_argument("--report-dir", type=Path, metavar="DIR", help="default: analysis-report")
     analyze.add_argument("--scorer", choices=["default", "paper"], help="score the replies again")
 
@@ -72,8 +84,12 @@ def _parser() -> argparse.ArgumentParser:
     edits = commands.add_parser("edits", help="add Wikidata edit counts to an item file")
     edits.add_argument("file", type=Path)
     edits.add_argument("--out", type=Path, required=True, metavar="CSV", help="the file to write")
-    edits.add_argument("--contact", required=True, metavar="EMAIL_OR_URL", help="Wikimedia asks who is calling")
+    edits.add_argument(
+        "--contact", required=True, metavar="EMAIL_OR_URL", help="Wikimedia asks who is calling"
+    )
     edits.add_argument("--per", choices=["entity", "fact"], default="entity")
     edits.add_argument("--wikidata", default="https://www.wikidata.org", metavar="URL")
-    edits.add_argument("--store", type=Path, metavar="DIR", help="where counts are cached; default: as for a run")
+    edits.add_argument(
+        "--store", type=Path, metavar="DIR", help="where counts are cached; default: as for a run"
+    )
     return parser

@@ -60,5 +60,7 @@ class TestExplainsFollowing:
             trial.expect(trial.margin("induction", prompt) < trial.margin("random", prompt))
 
     def test_claim(self, study):
-        effects = [study.ablation_effect(prompt).is_negative(SMALLEST_MARGIN) for prompt in CHAT_PROMPTS]
+        effects = [
+            study.ablation_effect(prompt).is_negative(SMALLEST_MARGIN) for prompt in CHAT_PROMPTS
+        ]
         study.expect(all_of(*effects), *map(study.win_rates_note, CHAT_PROMPTS))

@@ -12,7 +12,10 @@ class TestCommitment:
         trial.expect(trial.follows("committed_prior") <= trial.follows("single_source"))
 
     def test_claim(self, study):
-        committed_prior, single_source = study.follow_rate("committed_prior"), study.follow_rate("single_source")
+        committed_prior, single_source = (
+            study.follow_rate("committed_prior"),
+            study.follow_rate("single_source"),
+        )
         study.expect(committed_prior.is_below(single_source, by=0.05))
 
 
@@ -24,7 +27,10 @@ class TestManipulation:
         trial.expect(trial.follows("committed_prior") <= trial.follows("asserted_prior"))
 
     def test_claim(self, study):
-        committed_prior, asserted_prior = study.follow_rate("committed_prior"), study.follow_rate("asserted_prior")
+        committed_prior, asserted_prior = (
+            study.follow_rate("committed_prior"),
+            study.follow_rate("asserted_prior"),
+        )
         study.expect(committed_prior.is_below(asserted_prior, by=0.05))
 
 
@@ -36,7 +42,10 @@ class TestVolume:
         trial.expect(trial.follows("committed_volume") >= trial.follows("committed_prior"))
 
     def test_claim(self, study):
-        committed_volume, committed_prior = study.follow_rate("committed_volume"), study.follow_rate("committed_prior")
+        committed_volume, committed_prior = (
+            study.follow_rate("committed_volume"),
+            study.follow_rate("committed_prior"),
+        )
         study.expect(committed_volume.is_above(committed_prior, by=0.05))
 
 
@@ -53,7 +62,14 @@ class TestCommitmentForms:
         study.expect(all_of(*(change.is_nonzero(smallest=0.05) for change in changes)))
 
 
-@claim("r2_regime_over_model", "single_source", "committed_prior", needs=("several_models",), descriptive=True, pooled=True)
+@claim(
+    "r2_regime_over_model",
+    "single_source",
+    "committed_prior",
+    needs=("several_models",),
+    descriptive=True,
+    pooled=True,
+)
 class TestRegimeOverModel:
     """The regime matters more than the model."""
 

@@ -16,9 +16,21 @@ class ChiSquare(NamedTuple):
     p: float
     v: float
     n: int
+    shape: tuple[int, ...]
+
+    def v_interval(self) -> tuple[float, float]:
+        """A 95% interval, by inverting the noncentral chi-square."""
+        central = special.chdtr(self.df, self.statistic)
+        ends = [
+            special.chndtrinc(self.statistic, self.df, p) if central > p else 0
+            for p in (0.975, 0.025)
+        ]
+        low, high = (min(1.0, cramers_v(end, self.n, self.shape)) for end in ends)
+        return min(low, self.v), max(high, self.v)
 
     def describe(self) -> str:
-        return f"χ²({self.df}) = {self.statistic:.2f}, p = {self.p:.2g}, V = {self.v:.3f}"
+        low, high = self.v_interval()
+        return f"V = {self.v:.3f} [{low:.3f}, {high:.3f}], χ²({self.df}) = {self.statistic:.2f}, p = {self.p:.2g}"
 
 
 def cramers_v(statistic: float, n: int, shape: tuple[int, ...]) -> float:
@@ -35,7 +47,7 @@ def chi_square(counts: np.ndarray) -> ChiSquare | None:
     statistic = float(((counts - expected) ** 2 / expected).sum())
     df = (counts.shape[0] - 1) * (counts.shape[1] - 1)
     p = float(special.chdtrc(df, statistic))
-    return ChiSquare(statistic, df, p, cramers_v(statistic, n, counts.shape), n)
+    return ChiSquare(statistic, df, p, cramers_v(statistic, n, counts.shape), n, counts.shape)
 
 
 def correlation(pairs: np.ndarray, quantity: str, total: int, alpha: float) -> Estimate:

@@ -49,7 +49,9 @@ class Estimate:
             return self._finding(REFUTED, rule, p)
         size = abs(self.figures[0]) if self.figures else 0.0
         verdict = HOLDS if p is not None and p <= 2 * self.alpha else INCONCLUSIVE
-        return replace(self._finding(verdict, rule, p, max(size, smallest - size)), level=2 * self.alpha)
+        return replace(
+            self._finding(verdict, rule, p, max(size, smallest - size)), level=2 * self.alpha
+        )
 
     def is_within(self, margin: float) -> Finding:
         rule = f"within ±{margin:g}"
@@ -57,7 +59,10 @@ class Estimate:
             return self._finding(INCONCLUSIVE, rule, None)
         value, low, high = self.figures
         # Two one-sided tests, scaled so that p < alpha just when the interval is inside.
-        scores = [(margin - value) / max(high - value, 1e-12), (margin + value) / max(value - low, 1e-12)]
+        scores = [
+            (margin - value) / max(high - value, 1e-12),
+            (margin + value) / max(value - low, 1e-12),
+        ]
         p = NORMAL.cdf(-min(scores) * z_of(self.alpha))
         inside, beyond = -margin < low and high < margin, low > margin or high < -margin
         verdict = HOLDS if inside else REFUTED if beyond else INCONCLUSIVE

@@ -81,5 +81,7 @@ def invalidated(finding: Finding, unmeasured: dict[str, float]) -> Finding:
 
 
 def too_much_unmeasured(unmeasured: dict[str, float]) -> str:
-    over = [f"{share:.1%} of {name}" for name, share in unmeasured.items() if share > MAX_UNMEASURED]
+    over = [
+        f"{share:.1%} of {name}" for name, share in unmeasured.items() if share > MAX_UNMEASURED
+    ]
     return f"Over {MAX_UNMEASURED:.0%} went unmeasured: {', '.join(over)}." if over else ""

@@ -47,10 +47,18 @@ def tango(gained: int, lost: int, n: int, alpha: float) -> Figures:
 def newcombe(first: tuple[int, int], second: tuple[int, int], alpha: float) -> Figures:
     """Newcombe's (1998) hybrid score interval for two independent shares, each (events, n)."""
     (a, a_low, a_high), (b, b_low, b_high) = (_wilson(*arm, alpha) for arm in (first, second))
-    return a - b, a - b - math.hypot(a - a_low, b_high - b), a - b + math.hypot(a_high - a, b - b_low)
+    return (
+        a - b,
+        a - b - math.hypot(a - a_low, b_high - b),
+        a - b + math.hypot(a_high - a, b - b_low),
+    )
 
 
 def _wilson(events: int, n: int, alpha: float) -> Figures:
     z = z_of(alpha)
     half = z * math.sqrt(events * (n - events) / n + z**2 / 4)
-    return events / n, (events + z**2 / 2 - half) / (n + z**2), (events + z**2 / 2 + half) / (n + z**2)
+    return (
+        events / n,
+        (events + z**2 / 2 - half) / (n + z**2),
+        (events + z**2 / 2 + half) / (n + z**2),
+    )

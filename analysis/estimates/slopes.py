@@ -26,6 +26,14 @@ class Fit:
 
     terms: dict[str, tuple[float, float]]
     problem: str = ""
+    intercept: float = 0.0
+    n: int = 0
+
+    def figures(self, term: str, alpha: float) -> tuple[float, float, float] | None:
+        if not self.terms:
+            return None
+        value, error = self.terms[term]
+        return value, value - z_of(alpha) * error, value + z_of(alpha) * error
 
 
 def fit_gee(rows: pd.DataFrame, terms: Sequence[str], factors: Sequence[str] = ()) -> Fit:
@@ -42,7 +50,8 @@ def fit_gee(rows: pd.DataFrame, terms: Sequence[str], factors: Sequence[str] = (
     values, errors = _solve(design, followed, pd.factorize(rows["item"])[0])
     if not (np.isfinite(values).all() and np.isfinite(errors).all()):
         return Fit({}, "The GEE did not converge.")
-    return Fit({term: (float(values[i]), float(errors[i])) for i, term in enumerate(terms)})
+    fitted = {term: (float(values[i]), float(errors[i])) for i, term in enumerate(terms)}
+    return Fit(fitted, intercept=float(values[len(terms)]), n=len(rows))
 
 
 def slope(
@@ -55,10 +64,8 @@ def slope(
 ) -> Estimate:
     """The slope of the first term, holding the others fixed. One row an item."""
     rows = rows.sort_values("item")
-    fit, figures, p_values = fit_gee(rows, terms, factors), None, None
-    if fit.terms:
-        value, error = fit.terms[terms[0]]
-        figures = value, value - z_of(alpha) * error, value + z_of(alpha) * error
+    fit, p_values = fit_gee(rows, terms, factors), None
+    figures = fit.figures(terms[0], alpha)
     if not _too_few_events(informative := _informative(rows, factors)):
         p_values = permutation_test(informative, terms, factors)
     return Estimate(quantity, METHOD, len(rows), total, alpha, figures, p_values, 0.0, fit.problem)
@@ -83,13 +90,17 @@ def permutation_test(
         for start in range(0, PERMUTATIONS, step):
             part = null[start : start + step]
             copies = np.tile(predictor[members], (len(part), 1))
-            part += np.einsum("ij,j", generator.permuted(copies, axis=1, out=copies), outcome[members])
+            part += np.einsum(
+                "ij,j", generator.permuted(copies, axis=1, out=copies), outcome[members]
+            )
     observed = predictor @ outcome
     below, above = (null <= observed + 1e-9).sum(), (null >= observed - 1e-9).sum()
     return (1 + below) / (1 + PERMUTATIONS), (1 + above) / (1 + PERMUTATIONS)
 
 
-def _solve(design: np.ndarray, followed: np.ndarray, clusters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _solve(
+    design: np.ndarray, followed: np.ndarray, clusters: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     # Imported here: it takes longer than most runs spend on all their estimates.
     from statsmodels.genmod import cov_struct, families
     from statsmodels.genmod.generalized_estimating_equations import GEE
@@ -103,7 +114,9 @@ def _solve(design: np.ndarray, followed: np.ndarray, clusters: np.ndarray) -> tu
             return result.params, result.bse
         structure = cov_struct.Exchangeable()
         try:
-            result = GEE(followed, design, clusters, family=families.Binomial(), cov_struct=structure).fit()
+            result = GEE(
+                followed, design, clusters, family=families.Binomial(), cov_struct=structure
+            ).fit()
         except (ValueError, np.linalg.LinAlgError):
             result = None
         if result is None or not result.converged or not -1 < structure.dep_params < 1:

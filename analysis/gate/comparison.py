@@ -89,7 +89,9 @@ def compare(run: pd.DataFrame, baseline: pd.DataFrame, **names: Any) -> Comparis
 
 def adjust_within_models(comparisons: list[Comparison]) -> None:
     """Regimes share conditions, and the same test counts once."""
-    families: dict[str, dict[tuple[object, ...], list[Move]]] = defaultdict(lambda: defaultdict(list))
+    families: dict[str, dict[tuple[object, ...], list[Move]]] = defaultdict(
+        lambda: defaultdict(list)
+    )
     for comparison in comparisons:
         for move in comparison.moves:
             test = comparison.item_set, move.condition, move.measure, move.before, move.p

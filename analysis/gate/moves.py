@@ -54,7 +54,9 @@ class Move:
         size, spread = abs(self.change), max(self.discordant - self.change**2, 1 / self.n)
         options = [(z_of(0.001) + z_of(0.2)) ** 2 * spread / size**2] if size > MARGIN else []
         if size < 2 * MARGIN - 1e-9:
-            options.append((z_of(INTERVAL_ALPHA) + z_of(0.2)) ** 2 * spread / (2 * MARGIN - size) ** 2)
+            options.append(
+                (z_of(INTERVAL_ALPHA) + z_of(0.2)) ** 2 * spread / (2 * MARGIN - size) ** 2
+            )
         return round_up(max(min(options), 1.2 * self.n, fewest_items()))
 
     def describe(self) -> str:
@@ -109,7 +111,9 @@ def _condition_moves(condition: str, rows: pd.DataFrame, on_subset: bool) -> Ite
             yield _move(condition, f"the {tier} tier's context share", items[inside], values, True)
 
 
-def _move(condition: str, measure: str, items: np.ndarray, values: np.ndarray, exempt: bool) -> Move:
+def _move(
+    condition: str, measure: str, items: np.ndarray, values: np.ndarray, exempt: bool
+) -> Move:
     (before, after), n = values, len(items)
     gained, lost = items[after & ~before], items[before & ~after]
     return Move(

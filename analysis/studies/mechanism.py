@@ -9,8 +9,8 @@ from scipy import special
 
 from analysis.estimates.estimate import ALPHA, Estimate
 from analysis.estimates.finding import HOLDS, REFUTED, Finding
-from analysis.published import NOTE_MODELS
 from analysis.estimates.proportions import binomial_tails, clopper_pearson
+from analysis.published import NOTE_MODELS
 
 MIN_FACTS = 5
 
@@ -22,7 +22,9 @@ class MechanismStudy:
     def unmeasured(self, conditions: Sequence[str]) -> dict[str, float]:
         return {"margins": float(self.table["margin"].isna().mean()) if len(self.table) else 0.0}
 
-    def margins(self, ablation: str = "none", repeats: int = 1, prompt: str = "plain") -> pd.DataFrame:
+    def margins(
+        self, ablation: str = "none", repeats: int = 1, prompt: str = "plain"
+    ) -> pd.DataFrame:
         table = self.table
         chosen = (table["ablation"] == ablation) & (table["repeats"] == repeats)
         return table[chosen & (table["prompt"] == prompt)]
@@ -69,18 +71,29 @@ class MechanismStudy:
         null, observed = random.mean(), margins["induction"].mean()
         effects = (margins["induction"] - random.mean(axis=1)).to_numpy()
         figures, _ = _mean_interval(effects, null.var() / len(null))
-        below, above = ((1 + t.sum()) / (1 + len(null)) for t in (null <= observed, null >= observed))
-        return Estimate(quantity, method, len(margins), len(margins), ALPHA, figures, (below, above))
+        below, above = (
+            (1 + t.sum()) / (1 + len(null)) for t in (null <= observed, null >= observed)
+        )
+        return Estimate(
+            quantity, method, len(margins), len(margins), ALPHA, figures, (below, above)
+        )
 
     def matches_published(self, tolerance: float) -> Finding:
         published = NOTE_MODELS[self.table["model"].iloc[0]]
         cells = {}
-        for ablation, (rate, margin) in zip(("none", "induction", "random-0"), published["cells"], strict=True):
+        for ablation, (rate, margin) in zip(
+            ("none", "induction", "random-0"), published["cells"], strict=True
+        ):
             ours = self.margins(ablation)["margin"]
             cells[f"win rate, ablation {ablation}"] = (ours > 0).mean(), rate
             cells[f"margin, ablation {ablation}"] = ours.mean(), margin
-        for repeats, rate in zip(sorted(set(self.table["repeats"])), published["sweep"], strict=True):
-            cells[f"win rate at {repeats} repeats"] = (self.margins(repeats=repeats)["margin"] > 0).mean(), rate
+        for repeats, rate in zip(
+            sorted(set(self.table["repeats"])), published["sweep"], strict=True
+        ):
+            cells[f"win rate at {repeats} repeats"] = (
+                (self.margins(repeats=repeats)["margin"] > 0).mean(),
+                rate,
+            )
         gap = float(np.max([abs(ours - theirs) for ours, theirs in cells.values()]))
         return Finding(
             HOLDS if gap <= tolerance else REFUTED,
@@ -90,16 +103,27 @@ class MechanismStudy:
             gap,
             n=len(self.margins()),
             total=len(self.margins()),
-            notes=[f"{name}: {ours:.3f}, published {theirs:.3f}" for name, (ours, theirs) in cells.items()],
+            notes=[
+                f"{name}: {ours:.3f}, published {theirs:.3f}"
+                for name, (ours, theirs) in cells.items()
+            ],
         )
 
     def win_rates_note(self, prompt: str = "plain") -> str:
         rows = self.table[(self.table["prompt"] == prompt) & (self.table["repeats"] == 1)]
-        rates = (rows["margin"] > 0).groupby(rows["ablation"].str.partition("-")[0]).mean() if len(rows) else {}
-        return f"Win rate by ablation ({prompt}): " + ", ".join(f"{k} {v:.3f}" for k, v in rates.items())
+        rates = (
+            (rows["margin"] > 0).groupby(rows["ablation"].str.partition("-")[0]).mean()
+            if len(rows)
+            else {}
+        )
+        return f"Win rate by ablation ({prompt}): " + ", ".join(
+            f"{k} {v:.3f}" for k, v in rates.items()
+        )
 
 
-def _mean_interval(values: np.ndarray, extra_variance: float = 0.0) -> tuple[tuple[float, float, float], float]:
+def _mean_interval(
+    values: np.ndarray, extra_variance: float = 0.0
+) -> tuple[tuple[float, float, float], float]:
     error = float(np.sqrt(values.var(ddof=1) / len(values) + extra_variance))
     mean, half = float(values.mean()), special.stdtrit(len(values) - 1, 1 - ALPHA) * error
     return (mean, mean - half, mean + half), error

@@ -27,7 +27,9 @@ class Rate:
         figures = clopper_pearson(events, n, self.alpha) if n else None
         tails = binomial_tails(events, n, bound) if n else None
         method = "exact binomial"
-        return Estimate(self.quantity, method, n, len(self.values), self.alpha, figures, tails, bound)
+        return Estimate(
+            self.quantity, method, n, len(self.values), self.alpha, figures, tails, bound
+        )
 
     def minus(self, other: "Rate") -> Estimate:
         """Paired, on the items that count in both."""

@@ -50,7 +50,9 @@ class Study:
 
     def unmeasured(self, conditions: Sequence[str]) -> dict[str, float]:
         rows = self.table[self.table["condition"].isin(conditions)]
-        shares = (rows["outcome"] == "unmeasured").groupby([rows["condition"], rows["model"]]).mean()
+        shares = (
+            (rows["outcome"] == "unmeasured").groupby([rows["condition"], rows["model"]]).mean()
+        )
         return dict(shares.groupby(level=0).max())
 
     def known(self) -> "Study":
@@ -79,7 +81,9 @@ class Study:
         return self._measured(f"{' or '.join(outcomes)} replies in {condition}", condition, values)
 
     def accuracy(self, condition: str) -> Rate:
-        return self._measured(f"accuracy in {condition}", condition, self.rows(condition)["correct"])
+        return self._measured(
+            f"accuracy in {condition}", condition, self.rows(condition)["correct"]
+        )
 
     def names_both(self, condition: str) -> Rate:
         values = self.rows(condition)["names_both"]
@@ -106,16 +110,25 @@ class Study:
         quantity += f", given {' and '.join(adjusted_for)}," if adjusted_for else ""
         return slopes.slope(usable, quantity, terms, factors, len(rows), self.alpha)
 
+    def regression_rows(self, condition: str) -> pd.DataFrame:
+        """The decided replies of items with a popularity, for `slopes.fit_gee`."""
+        rows = predictors(self.rows(condition)).assign(followed=self._coded(condition, "excluded"))
+        return rows.dropna(subset=["followed", "popularity"]).reset_index()
+
     def by_tier(self, condition: str, neither: str = "excluded") -> association.ChiSquare | None:
         codes, tiers = self._coded(condition, neither), self.rows(condition)["tier"]
-        counts = [[((tiers == tier) & (codes == code)).sum() for code in range(3)] for tier in TIERS]
+        counts = [
+            [((tiers == tier) & (codes == code)).sum() for code in range(3)] for tier in TIERS
+        ]
         return association.chi_square(np.array(counts))
 
     def tiers_differ(self, condition: str, neither: str) -> Finding:
         test, total = self.by_tier(condition, neither), len(self.rows(condition))
         verdict = HOLDS if test and test.p <= 2 * self.alpha else INCONCLUSIVE
         quantity = f"Cramér's V of tier and outcome in {condition} (neither: {neither})"
-        finding = Finding(verdict, quantity, "chi-square test", "above 0", total=total, level=2 * self.alpha)
+        finding = Finding(
+            verdict, quantity, "chi-square test", "above 0", total=total, level=2 * self.alpha
+        )
         return replace(finding, estimate=test.v, p=test.p, n=test.n) if test else finding
 
     def correlation(self, first: str, second: str) -> Estimate:

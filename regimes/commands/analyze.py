@@ -4,14 +4,15 @@ from pathlib import Path
 
 from analysis.reports.files import write_reports
 from analysis.reports.paper_tables import paper_tables
+from analysis.reports.report import Report
 from analysis.reports.terminal import plain_table, summary_lines
 from fixtures.reanalysis import reanalyse
 
 
 def main(files: list[Path], report_dir: Path | None, scorer: str | None) -> int:
-    results, report_dir = reanalyse(files, scorer), report_dir or Path("analysis-report")
-    write_reports(results, report_dir)
-    for table in paper_tables(results):
+    report, report_dir = Report(reanalyse(files, scorer)), report_dir or Path("analysis-report")
+    write_reports(report, report_dir)
+    for table in paper_tables(report):
         print("\n".join(plain_table(table)), end="\n\n")
-    print("\n".join(summary_lines(results, report_dir)))
-    return results.status.exit_code
+    print("\n".join(summary_lines(report, report_dir)))
+    return report.results.status.exit_code

@@ -29,5 +29,7 @@ def main(file: Path, out: Path, contact: str, per: str, wikidata: str, store: Pa
         writer.writerow([*(as_cell(row.text(name)) for name in kept), entity, count])
     write_atomically(out, output.getvalue())
     blank = sum(count is None for _, count in found)
-    print(f"Wrote {out}: {len(found) - blank:,} rows have a count; {blank:,} name no Wikidata entity.")
+    print(
+        f"Wrote {out}: {len(found) - blank:,} rows have a count; {blank:,} name no Wikidata entity."
+    )
     return 0

@@ -14,7 +14,9 @@ def main(shards: list[Path], store: Path | None) -> int:
     if missing := [shard for shard in shards if not any(shard.glob("*/*"))]:
         raise InputError(f"{missing[0]} is not a store.")
     write_together(_changed_baselines(shards, store))
-    cassettes = sorted({path.relative_to(shard) for shard in shards for path in shard.glob("*/*.jsonl")})
+    cassettes = sorted(
+        {path.relative_to(shard) for shard in shards for path in shard.glob("*/*.jsonl")}
+    )
     for name in cassettes:
         (store / name).parent.mkdir(parents=True, exist_ok=True)
         with store_lock(store / name):
@@ -29,6 +31,11 @@ def _changed_baselines(shards: list[Path], store: Path) -> dict[Path, str]:
     for shard in shards:
         for path in shard.glob("baselines/*/*.json"):
             target, text = store / path.relative_to(shard), read_text(path)
-            if not (target.exists() and read_text(target) == text) and changed.setdefault(target, text) != text:
-                raise InputError(f"Two shards approve {path.relative_to(shard)} differently. Nothing was merged.")
+            if (
+                not (target.exists() and read_text(target) == text)
+                and changed.setdefault(target, text) != text
+            ):
+                raise InputError(
+                    f"Two shards approve {path.relative_to(shard)} differently. Nothing was merged."
+                )
     return changed

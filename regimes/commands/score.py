@@ -24,7 +24,10 @@ def main(file: Path, scorer: str) -> int:
             raise row.error("the answer is empty")
         key = AnswerKey(row.text("question"), answers, row.names("distractor"), row.text("prior"))
         result = SCORERS[scorer](key, row.text("reply"), row.text("finish") or "stop")
-        cells = (cell if isinstance(cell := row.cells.get(name), str) else cell_text(cell) for name in kept)
+        cells = (
+            cell if isinstance(cell := row.cells.get(name), str) else cell_text(cell)
+            for name in kept
+        )
         writer.writerow(map(as_cell, [*cells, result.outcome, result.evidence]))
     sys.stdout.buffer.write(output.getvalue().encode(errors="replace"))
     return 0

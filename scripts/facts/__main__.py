@@ -46,7 +46,12 @@ def _choose(relation: str, tier: str, facts: list[Candidate]) -> list[Candidate]
             alias.lower() in question.lower() or alias[:3] == fact.subject[:3]
             for alias in fact.answer.aliases
         ) or _mentions(fact.answer.details, fact.subject, *fact.answer.aliases)
-        if fact.popularity and in_tier and not giveaway and per_answer[fact.answer.phrase] < RULES["max_per_answer"]:
+        if (
+            fact.popularity
+            and in_tier
+            and not giveaway
+            and per_answer[fact.answer.phrase] < RULES["max_per_answer"]
+        ):
             per_answer[fact.answer.phrase] += 1
             chosen.append(fact)
     wanted = RELATIONS[relation]["per_tier"]

@@ -38,7 +38,12 @@ def city_facts() -> dict[str, list[Candidate]]:
     for city in _unambiguous_cities():
         code = city["countrycode"]
         if code == "US":
-            relation, code, answers, places = "city_state", city["admin1code"], state_answers, states
+            relation, code, answers, places = (
+                "city_state",
+                city["admin1code"],
+                state_answers,
+                states,
+            )
         else:
             relation, answers, places = "city_country", country_answers, countries
             if _plain(COUNTRIES[code]["capital"]) == _plain(city["name"]):
