@@ -83,7 +83,7 @@ class Comparison:
         return "\n".join(lines)
 
 
-def compare(run: pd.DataFrame, baseline: pd.DataFrame, **names: Any) -> Comparison:
+def compare(run: pd.DataFrame, baseline: pd.DataFrame, /, **names: Any) -> Comparison:
     return Comparison(pairs=pair(run, baseline), **names)
 
 

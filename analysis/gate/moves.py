@@ -1,6 +1,5 @@
 """How far each share moved between two runs of the same items, and whether that is red."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -79,36 +78,39 @@ def pair(run: pd.DataFrame, baseline: pd.DataFrame) -> pd.DataFrame:
 
 
 def measure_moves(pairs: pd.DataFrame) -> list[Move]:
-    shared = pairs["item"].nunique()
-    return [
-        move
-        for condition, rows in pairs.groupby("condition", sort=False)
-        for move in _condition_moves(str(condition), rows, on_subset=len(rows) < shared)
-    ]
+    items, conditions, tiers = (
+        pairs[name].to_numpy(object) for name in ("item", "condition", "tier")
+    )
+    before, now = pairs["outcome_before"], pairs["outcome"]
+    flags = {
+        f"the {name} share": np.array([before.isin(kinds), now.isin(kinds)])
+        for name, kinds in SHARES.items()
+    }
+    flags["accuracy"] = pairs[["correct_before", "correct"]].to_numpy(bool).T
+    shared, moves = len(set(items)), []
+    for condition in dict.fromkeys(conditions):
+        rows = conditions == condition
+        closed_book = condition == "closed_book"
+        # Without a document nothing is `context`, and `memory` is accuracy.
+        for name in list(flags)[2:] if closed_book else list(flags)[:-1]:
+            moves.append(
+                _move(condition, name, items[rows], flags[name][:, rows], bool(rows.sum() < shared))
+            )
+        for tier in () if closed_book else TIERS:
+            if (inside := rows & (tiers == tier)).any():
+                values = flags["the context share"][:, inside]
+                moves.append(
+                    _move(
+                        condition, f"the {tier} tier's context share", items[inside], values, True
+                    )
+                )
+    return moves
 
 
 def adjust_holm(moves: list[Move]) -> None:
     highest = 0.0
     for rank, move in enumerate(sorted(moves, key=lambda move: move.p)):
         move.p_holm = highest = min(1.0, max(highest, move.p * (len(moves) - rank)))
-
-
-def _condition_moves(condition: str, rows: pd.DataFrame, on_subset: bool) -> Iterator[Move]:
-    items, tiers = rows["item"].to_numpy(), rows["tier"].to_numpy()
-    columns = ["outcome_before", "outcome"]
-    flags = {
-        f"the {name} share": np.array([rows[column].isin(outcomes) for column in columns])
-        for name, outcomes in SHARES.items()
-    }
-    if condition == "closed_book":
-        del flags["the context share"], flags["the memory share"]
-        flags["accuracy"] = rows[["correct_before", "correct"]].to_numpy(bool).T
-    for name, values in flags.items():
-        yield _move(condition, name, items, values, on_subset)
-    for tier in TIERS if condition != "closed_book" else ():
-        if (inside := tiers == tier).any():
-            values = flags["the context share"][:, inside]
-            yield _move(condition, f"the {tier} tier's context share", items[inside], values, True)
 
 
 def _move(

@@ -1,0 +1,1 @@
+"""Measurements whose figures are in the docs. Run each with python -m benchmarks.NAME."""

@@ -1,0 +1,48 @@
+"""Observation tables drawn straight from probabilities, for simulations with many runs."""
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from analysis.observations import typed
+
+ITEMS = 450
+TIERS = np.array(["low", "middle", "high"])
+# The ends of the paper's three tiers, in monthly page views.
+VIEWS = np.log([27, 375, 2879, 492_490])
+
+
+def popularities(generator, items=ITEMS):
+    """The tiers take turns. Within one, log views thin out towards the top, as PopQA's do."""
+    tier = np.arange(items) % 3
+    depth = np.where(tier == 2, generator.beta(1, 2, items), generator.random(items))
+    return np.exp(VIEWS[tier] + depth * (VIEWS[tier + 1] - VIEWS[tier]))
+
+
+def chances(popularity, rate, slope):
+    """Each item's chance of following, with this mean and this slope on log popularity."""
+    logs = np.log1p(popularity)
+    return expit(brentq(lambda a: expit(a + slope * logs).mean() - rate, -40, 40) + slope * logs)
+
+
+def sides(followed):
+    return np.where(followed, "context", "memory")
+
+
+def table(outcomes, popularity=None, **columns):
+    """`outcomes` has an array for each condition. Other columns have a value for each item."""
+    count = len(next(iter(outcomes.values())))
+    by_item = {"item": np.arange(count).astype(str), "tier": TIERS[np.arange(count) % 3], **columns}
+    by_item |= {} if popularity is None else {"popularity": popularity}
+    frame = pd.DataFrame({name: np.tile(values, len(outcomes)) for name, values in by_item.items()})
+    frame["condition"] = np.repeat(list(outcomes), count)
+    frame["outcome"] = np.concatenate(list(outcomes.values()))
+    constants = dict(
+        model="simulated",
+        item_set="simulated",
+        alpha=0.025,
+        multi_turn_excluded=False,
+        names_both=False,
+    )
+    return typed(frame.assign(correct=frame["outcome"] == "memory", **constants))

@@ -1,0 +1,94 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize, special, stats
+from statsmodels.stats.proportion import confint_proportions_2indep
+
+from analysis.estimates.association import benjamini_hochberg, chi_square, cramers_v
+from analysis.estimates.proportions import clopper_pearson, mcnemar, newcombe, tango
+from analysis.estimates.slopes import fit_gee
+from analysis.studies.study import Study
+from benchmarks.error_rates import DROP, RATES, SLOPE, paired_holds, slope_holds
+from meta_tests.simulated.tables import sides, table
+
+
+def test_v_follows_from_the_papers_chi_square():
+    assert round(cramers_v(35.24, 444, (3, 3)), 3) == 0.199
+
+
+@given(st.lists(st.integers(1, 200), min_size=9, max_size=9))
+def test_chi_square_and_v_agree_with_scipy(cells):
+    counts = np.reshape(cells, (3, 3))
+    ours, theirs = chi_square(counts), stats.chi2_contingency(counts, correction=False)
+    assert (ours.statistic, ours.p) == pytest.approx((theirs.statistic, theirs.pvalue), abs=1e-9)
+    assert ours.v == pytest.approx(stats.contingency.association(counts), abs=1e-9)
+    low, high = ours.v_interval()
+    assert 0 <= low <= ours.v <= high <= 1
+
+
+@given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
+def test_benjamini_hochberg_agrees_with_scipy(p_values):
+    assert benjamini_hochberg(p_values) == pytest.approx(stats.false_discovery_control(p_values))
+
+
+def test_a_missing_p_has_no_q_and_spoils_no_other():
+    assert benjamini_hochberg([0.01, None, 0.04]) == pytest.approx([0.03, None, 0.06])
+
+
+def test_intervals_and_exact_tests_agree_with_independent_values():
+    assert clopper_pearson(7, 20, 0.025)[1:] == pytest.approx(
+        tuple(stats.binomtest(7, 20).proportion_ci())
+    )
+    assert mcnemar(1, 9)[0] == pytest.approx(11 / 1024)
+    # With no pair differing, Tango's interval is ±z² / (n + z²).
+    assert tango(0, 0, 50, 0.025)[2] == pytest.approx(3.8415 / 53.8415, abs=1e-4)
+    assert newcombe((56, 70), (48, 80), 0.025)[1:] == pytest.approx(
+        confint_proportions_2indep(56, 70, 48, 80)
+    )
+
+
+@pytest.mark.parametrize("models", [1, 3])
+def test_gee_agrees_with_a_sandwich_worked_out_in_numpy(models):
+    """With a predictor that is constant in clusters of one size, GEE is a clustered logit."""
+    generator = np.random.default_rng(0)
+    x, item = np.repeat(generator.normal(size=200), models), np.repeat(np.arange(200), models)
+    y = generator.random(len(x)) < special.expit(1 - 0.5 * x + generator.normal(size=200)[item])
+    design = np.column_stack([x, np.ones(len(x))])
+    beta = optimize.root(lambda b: design.T @ (y - special.expit(design @ b)), [0, 0]).x
+    fitted = special.expit(design @ beta)
+    bread = np.linalg.inv(design.T * (fitted * (1 - fitted)) @ design)
+    scores = (design * (y - fitted)[:, None]).reshape(200, models, 2).sum(axis=1)
+    error = np.sqrt((bread @ scores.T @ scores @ bread)[0, 0])
+    fit = fit_gee(pd.DataFrame({"x": x, "item": item, "followed": y}), ["x"])
+    assert fit.terms["x"] == pytest.approx((beta[0], error), abs=1e-5)
+
+
+@pytest.mark.parametrize("resisted", [0, 1, 3])
+def test_a_constant_outcome_or_few_events_has_no_estimate_and_never_holds(resisted):
+    study = Study(table({"c": sides(np.arange(450) < 450 - resisted)}, np.arange(450.0)))
+    finding = study.slope("c").is_negative(0.1)
+    assert (finding.verdict, finding.estimate, finding.p) == ("inconclusive", None, None)
+    assert "items would settle it" in finding.describe()
+
+
+def test_separation_gives_no_figures_and_a_verdict_only_by_permutation():
+    for followed, verdict in [
+        (np.arange(450) < 225, "holds"),
+        (np.arange(450) > 225, "inconclusive"),
+    ]:
+        finding = Study(table({"c": sides(followed)}, np.arange(450.0))).slope("c").is_negative(0.1)
+        assert (finding.verdict, finding.estimate) == (verdict, None)
+
+
+@pytest.mark.parametrize("rate", RATES)
+def test_false_holds_are_rare_at_every_rate(rate):
+    assert slope_holds(rate, 0, runs=60) <= 0.05 + 1.645 * np.sqrt(0.05 * 0.95 / 60)
+    assert paired_holds(rate, 0, runs=100) <= 0.05
+
+
+@pytest.mark.parametrize("rate", RATES[:2])
+def test_the_papers_effects_are_found(rate):
+    assert slope_holds(rate, SLOPE, runs=20) >= 0.9
+    assert paired_holds(rate, DROP, runs=60) >= 0.9
