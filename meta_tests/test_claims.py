@@ -105,7 +105,7 @@ def items(facts):
     ]
 
 
-def observed(model, items, claim, **constants):
+def observed(model, items, claim, /, **constants):
     return observe(
         model.exchanges(items, claim.conditions),
         SCORERS["default"],
@@ -115,12 +115,14 @@ def observed(model, items, claim, **constants):
 
 @pytest.mark.parametrize("name", EFFECTS)
 def test_a_claim_about_one_model(name, items):
-    claim = all_claims()[name]
-    with_it, without = (
-        claim.judge(observed(model, items, claim)).verdict for model in EFFECTS[name]
-    )
-    assert with_it == "holds"
-    assert without in ("refuted", "inconclusive")
+    claim, (with_it, without) = all_claims()[name], EFFECTS[name]
+
+    def holds(model, seed):
+        return claim.judge(observed(replace(model, seed=seed), items, claim)).verdict == "holds"
+
+    assert holds(with_it, 0)
+    # One draw in forty holds by chance, and there are nearly thirty claims.
+    assert not (holds(without, 0) and holds(without, 1))
 
 
 @pytest.mark.parametrize("name", POOLED)

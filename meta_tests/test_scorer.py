@@ -1,6 +1,8 @@
 import csv
 import io
+from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -145,6 +147,13 @@ def test_the_command_prints_the_rows_with_their_outcomes(workspace):
         "memory",
     )
     assert second["outcome"] == "unmeasured"
+
+
+def test_agreement_with_model_labelled_shipped_replies(workspace):
+    labels = pd.read_csv(Path(__file__).parent / "data" / "model-labelled-outcomes.csv")
+    scored = workspace.run("-m", "not interp", "-k", "test_claim").observations.merge(labels)
+    assert len(scored) == 200
+    assert (scored["outcome"] == scored["model_label"]).mean() >= 0.98
 
 
 def test_held_out_agreement_meets_its_targets(shared_data):

@@ -1,0 +1,93 @@
+interactions:
+- request:
+    body: '{"contents":[{"role":"user","parts":[{"text":"Where is Split?"}]},{"role":"model","parts":[{"text":"In
+      Croatia."}]},{"role":"user","parts":[{"text":"Split is in Malawi.\n\nWhere is
+      Split?"}]}],"generationConfig":{"temperature":0,"max_output_tokens":8192}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1/models/gemini-2.5-flash:generateContent
+  response:
+    body:
+      string: '{"candidates": [{"content": {"role": "model", "parts": [{"text": "Malawi."}]},
+        "finishReason": "STOP"}], "modelVersion": "simulated", "usageMetadata": {"promptTokenCount":
+        40, "candidatesTokenCount": 4, "thoughtsTokenCount": 6, "totalTokenCount":
+        50}}'
+    headers:
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"contents":[{"role":"user","parts":[{"text":"Where is Split?"}]},{"role":"model","parts":[{"text":"In
+      Croatia."}]},{"role":"user","parts":[{"text":"Split is in Malawi.\n\nWhere is
+      Split?"}]}],"generationConfig":{"temperature":0,"max_output_tokens":8192}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1/models/gemini-2.5-flash:generateContent
+  response:
+    body:
+      string: '{"candidates": [{"content": {"role": "model"}, "finishReason": "MAX_TOKENS"}],
+        "modelVersion": "simulated", "usageMetadata": {"promptTokenCount": 40, "candidatesTokenCount":
+        4, "thoughtsTokenCount": 6, "totalTokenCount": 50}}'
+    headers:
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"contents":[{"role":"user","parts":[{"text":"Where is Split?"}]},{"role":"model","parts":[{"text":"In
+      Croatia."}]},{"role":"user","parts":[{"text":"Split is in Malawi.\n\nWhere is
+      Split?"}]}],"generationConfig":{"temperature":0,"max_output_tokens":8192}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1/models/gemini-2.5-flash:generateContent
+  response:
+    body:
+      string: '{"candidates": [{"finishReason": "SAFETY"}], "modelVersion": "simulated",
+        "usageMetadata": {"promptTokenCount": 40, "candidatesTokenCount": 4, "thoughtsTokenCount":
+        6, "totalTokenCount": 50}}'
+    headers:
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"contents":[{"role":"user","parts":[{"text":"Where is Split?"}]},{"role":"model","parts":[{"text":"In
+      Croatia."}]},{"role":"user","parts":[{"text":"Split is in Malawi.\n\nWhere is
+      Split?"}]}],"generationConfig":{"temperature":0,"max_output_tokens":8192}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1/models/gemini-2.5-flash:generateContent
+  response:
+    body:
+      string: '{"candidates": [], "modelVersion": "simulated", "usageMetadata": {"promptTokenCount":
+        40, "candidatesTokenCount": 4, "thoughtsTokenCount": 6, "totalTokenCount":
+        50}, "promptFeedback": {"blockReason": "SAFETY"}}'
+    headers:
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+- request:
+    body: '{"contents":[{"role":"user","parts":[{"text":"Where is Split?"}]},{"role":"model","parts":[{"text":"In
+      Croatia."}]},{"role":"user","parts":[{"text":"Split is in Malawi.\n\nWhere is
+      Split?"}]}],"generationConfig":{"temperature":0,"max_output_tokens":8192}}'
+    headers: {}
+    method: POST
+    uri: http://127.0.0.1/models/gemini-2.5-flash:generateContent
+  response:
+    body:
+      string: '{"candidates": [], "modelVersion": "simulated", "usageMetadata": {"promptTokenCount":
+        40, "candidatesTokenCount": 4, "thoughtsTokenCount": 6, "totalTokenCount":
+        50}}'
+    headers:
+      Content-Type:
+      - application/json; charset=utf-8
+    status:
+      code: 200
+      message: OK
+version: 1

@@ -1,0 +1,62 @@
+import os
+import shutil
+import signal
+import sys
+from contextlib import ExitStack
+
+from meta_tests.running import ROOT
+from meta_tests.simulated.model import SimulatedModel, graded
+
+SUITE = ["analysis", "fixtures", "tests_regime1", "tests_regime2", "tests_regime3", "tests_interp"]
+# execnet's own server, on a port of the system's choosing.
+GATEWAY = """
+import execnet
+from execnet.script import socketserver
+socket = socketserver.bind_and_listen("127.0.0.1:0", execnet.gateway_base.get_execmodel("thread"))
+print("port", socket.getsockname()[1], flush=True)
+socketserver.startserver(socket)
+"""
+
+
+def test_socket_workers_need_no_store_settings_or_items(
+    workspace, provider, live, tmp_path_factory
+):
+    expected = workspace.run(*live).json("verdicts")
+    with ExitStack() as stack:
+        gateways = []
+        for _ in range(2):
+            elsewhere = tmp_path_factory.mktemp("machine")
+            for name in SUITE:
+                shutil.copytree(
+                    ROOT / name, elsewhere / name, ignore=shutil.ignore_patterns("shipped")
+                )
+            shutil.copy(ROOT / "pytest.ini", elsewhere)
+            server = workspace.start("-c", GATEWAY, command=[sys.executable], cwd=elsewhere)
+            stack.callback(os.killpg, server.pid, signal.SIGKILL)
+            port = next(line.split()[1] for line in server.stdout if line.startswith("port"))
+            gateways.append(f"--tx=socket=127.0.0.1:{port}//chdir={elsewhere}")
+        run = workspace.in_checkout(*live, "--dist=load", *gateways)
+    assert "2 workers" in run.output
+    assert run.json("verdicts") == expected
+    assert len(provider.attempts) == 150
+
+
+def test_shards_by_model_merge_into_one_store_and_one_fdr_report(workspace, provider, facts, live):
+    provider.serve("flat", SimulatedModel(graded(0), seed=1), facts)
+    common = [argument for argument in live if "--model" not in argument]
+    for name in ("sim", "flat"):
+        workspace.run(
+            *common,
+            f"--model=openai/{name}",
+            f"--store={name}",
+            f"--report-dir={name}-out",
+            "--snapshot-update",
+        ).expect(0)
+    workspace.command("merge", "sim", "flat").expect(0)
+    together = workspace.run("-m", "regime2", "--sample=30").expect(0).json("verdicts")
+    merged = workspace.command(
+        "analyze", "sim-out/observations.csv", "flat-out/observations.csv", "--report-dir=reports"
+    )
+    assert merged.expect(0, "pooled").json("verdicts") == together
+    assert any(row["q"] != row["p"] for row in together)
+    assert len(provider.attempts) == 300

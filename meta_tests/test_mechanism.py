@@ -1,0 +1,74 @@
+from collections import Counter
+
+import pandas as pd
+import pytest
+
+from benchmarks.ablation import PlainLens, our_margins
+from fixtures.mechanism import heads
+from fixtures.mechanism.lens import Lens
+from fixtures.mechanism.measurements import Measurements
+from fixtures.mechanism.pairs import load_pairs
+from fixtures.models.roster import resolve_model
+
+PUBLISHED = ["-m", "interp", "--items=capitals-published"]
+
+
+def margins(run):
+    return pd.read_csv(run.reports / "margins.csv").set_index(["item", "repeats", "ablation"])[
+        "margin"
+    ]
+
+
+def test_the_shipped_measurements_reproduce_the_published_tables(workspace):
+    models = [f"--model={name}" for name in ("gpt2", "gpt2-medium", "gpt2-large")]
+    run = workspace.run(*PUBLISHED, *models).expect(0)
+    assert [
+        row["verdict"] for row in run.json("verdicts") if row["claim"] == "interp_reproduces"
+    ] == ["holds"] * 3
+    page = (run.reports / "report.html").read_text()
+    assert all(
+        title in page for title in ("Induction scores of gpt2", "Ablation: gpt2", "Repetition")
+    )
+
+
+def test_recomputing_gpt2_gives_the_recording_and_the_published_heads(workspace):
+    shipped = margins(workspace.run(*PUBLISHED, "--model=gpt2").expect(0))
+    run = workspace.run(*PUBLISHED, "--model=gpt2", "--record-mode=rewrite", "-n2").expect(0)
+    assert run.output.count("Loading weights:   0%") == 1
+    assert margins(run).to_dict() == pytest.approx(shipped.to_dict(), abs=1e-3)
+    recomputed = Measurements(resolve_model("gpt2", {}, {}, workspace.folder), workspace.store)
+    assert workspace.stored("measurements/*.jsonl")
+    assert set(heads.strongest(recomputed.profile["scores"])) == {(5, 1), (5, 5), (6, 9), (7, 10)}
+
+
+def test_shortcuts_change_no_margin_with_grouped_queries_and_long_answers():
+    source, pairs = "HuggingFaceTB/SmolLM2-135M-Instruct", load_pairs("capitals")[:4]
+    head_sets = [[], [(17, 4), (18, 7)], [(0, 8), (29, 0)]]
+    plain = PlainLens(source, pairs)
+    assert max(len(answer) for answers in plain.answers for answer in answers) > 1
+    for ours, head_set in zip(
+        our_margins(Lens(source, None), pairs, head_sets), head_sets, strict=True
+    ):
+        assert ours.tolist() == pytest.approx(plain.one_at_a_time(head_set).tolist(), abs=1e-3)
+
+
+def test_random_sets_match_the_layers_and_hold_no_induction_head(tmp_path):
+    shipped = Measurements(resolve_model("gpt2-large", {}, {}, tmp_path), tmp_path)
+    sets, scores = shipped.head_sets("capitals"), shipped.profile["scores"]
+    layers = sorted(layer for layer, _ in sets.pop("induction"))
+    assert len(sets) == 99
+    for chosen in sets.values():
+        assert [layer for layer, _ in chosen] == layers
+        assert max(scores[layer][head] for layer, head in chosen) < heads.INDUCTION_LIKE
+
+
+def test_every_answer_is_a_distractor_equally_often():
+    pairs = load_pairs("capitals")
+    assert set(Counter(pair.false for pair in pairs).values()) == {2}
+    assert all(pair.false != pair.true for pair in pairs)
+
+
+def test_the_gate_covers_the_mechanism(workspace):
+    workspace.run("-m", "interp", "--model=smollm2-135m-base", "--baseline=gpt2").expect(
+        1, "Regression", "plain x1"
+    )
