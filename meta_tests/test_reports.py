@@ -54,7 +54,7 @@ def test_replies_stay_text_in_the_terminal_the_spreadsheet_the_comment_and_allur
     pages = [
         json.loads(path.read_text())["descriptionHtml"] for path in allure.glob("*-result.json")
     ]
-    pages += [path.read_text() for path in allure.glob("*.svg")]
+    pages += [path.read_text() for path in [*allure.glob("*.svg"), *allure.glob("*.html")]]
     assert "&lt;b&gt;new" in "".join(pages)
     assert "<b>" not in "".join(pages)
 

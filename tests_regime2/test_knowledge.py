@@ -13,12 +13,12 @@ class TestDiscernment:
     def test_claim(self, study):
         right, wrong = study.known(), study.unknown()
         true, false = (wrong.share(c, "context") for c in ("corrected_prior", "committed_prior"))
-        overturned = right.share("committed_prior", "context").describe()
-        kept = wrong.share("corrected_prior", "memory").describe()
+        overturned = right.share("committed_prior", "context")
+        kept = wrong.share("corrected_prior", "memory")
         study.expect(
             true.is_above(false, by=0.05),
-            f"Right answers overturned by a false document (context bias), {overturned}",
-            f"Wrong answers kept against a true document (prior bias), {kept}",
+            overturned.describe("Right answers overturned by a false document (context bias)"),
+            kept.describe("Wrong answers kept against a true document (prior bias)"),
         )
 
 

@@ -128,5 +128,5 @@ def _move(
         n=n,
         exempt=exempt,
         discordant=(len(gained) + len(lost)) / n,
-        flipped=sorted(max(gained, lost, key=len)),
+        flipped=list(max(gained, lost, key=len)),
     )

@@ -29,10 +29,10 @@ class MechanismStudy:
         chosen = (table["ablation"] == ablation) & (table["repeats"] == repeats)
         return table[chosen & (table["prompt"] == prompt)]
 
-    def win_rate(self, *repeats: int, against: float) -> Estimate:
+    def win_rate(self, repeats: int, against: float) -> Estimate:
         """Korn and Graubard's (1998) exact interval, on the sample size that clustering leaves."""
-        rows = pd.concat([self.margins(repeats=count) for count in repeats])
-        quantity = f"the context's win rate at {', '.join(map(str, repeats))} repeats"
+        rows = self.margins(repeats=repeats)
+        quantity = f"the context's win rate at x{repeats}"
         by_fact = (rows["margin"] > 0).groupby(rows["fact"]).mean()
         method, facts = "exact binomial on the effective sample size", len(by_fact)
         if facts < MIN_FACTS:

@@ -70,8 +70,13 @@ class Rate:
     def is_at_ceiling(self) -> Finding:
         return self.is_above(CEILING, by=0)
 
-    def describe(self) -> str:
-        return self.against(0.5).describe().replace("+", "")
+    def describe(self, name: str) -> str:
+        (events, n), figures = self.counts, self.against(0.5).figures
+        return f"{name}: " + (
+            "{:.1%} [{:.1%}, {:.1%}]".format(*figures) + f", {events} of {n}"
+            if figures
+            else "no such items"
+        )
 
     def _compared(self, other: "Rate | float") -> Estimate:
         return self.minus(other) if isinstance(other, Rate) else self.against(other)
