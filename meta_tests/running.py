@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -68,7 +69,11 @@ class Workspace:
         )
 
     def finish(self, process):
-        output, _ = process.communicate(timeout=400)
+        try:
+            output, _ = process.communicate(timeout=200)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+            raise
         return Outcome(process.returncode, output, self.folder / "reports")
 
     def command(self, *arguments, **how):

@@ -38,7 +38,7 @@ def assert_all_say(workspace, run, status, code):
         case.find("failure") is not None or case.find("error") is not None for case in cases
     )
     last_line = [line for line in run.output.splitlines() if re.search(r" in \d+\.\d+s", line)][-1]
-    assert bool(failed) == ("failed" in last_line) == (status != "green")
+    assert bool(failed) == (" failed" in last_line) == (status != "green")
 
     results = [
         json.loads(path.read_text()) for path in workspace.folder.glob("allure/*-result.json")

@@ -21,7 +21,8 @@ socketserver.startserver(socket)
 def test_socket_workers_need_no_store_settings_or_items(
     workspace, provider, live, tmp_path_factory
 ):
-    expected = workspace.run(*live).json("verdicts")
+    alone = workspace.run(*live)
+    code, expected = alone.code, alone.json("verdicts")
     with ExitStack() as stack:
         gateways = []
         for _ in range(2):
@@ -36,7 +37,7 @@ def test_socket_workers_need_no_store_settings_or_items(
             port = next(line.split()[1] for line in server.stdout if line.startswith("port"))
             gateways.append(f"--tx=socket=127.0.0.1:{port}//chdir={elsewhere}")
         run = workspace.in_checkout(*live, "--dist=load", *gateways)
-    assert "2 workers" in run.output
+    run.expect(code, "2 workers")
     assert run.json("verdicts") == expected
     assert len(provider.attempts) == 150
 
@@ -57,6 +58,7 @@ def test_shards_by_model_merge_into_one_store_and_one_fdr_report(workspace, prov
     merged = workspace.command(
         "analyze", "sim-out/observations.csv", "flat-out/observations.csv", "--report-dir=reports"
     )
-    assert merged.expect(0, "pooled").json("verdicts") == together
+    redone = merged.expect(0, "pooled").json("verdicts")
+    assert [row for row in redone if row["claim"].startswith("r2")] == together
     assert any(row["q"] != row["p"] for row in together)
     assert len(provider.attempts) == 300

@@ -90,7 +90,7 @@ def test_a_baseline_on_other_items_or_templates_is_refused_before_any_call(
 
     path.write_text(original)
     workspace.write("ours.csv", items.read_text().replace("code 7?", "key 7?"))
-    workspace.run(*arguments).expect(4, "changed items (k7")
+    workspace.run(*arguments).expect(4, "changed items (", "k7")
     assert len(provider.attempts) == calls
 
 

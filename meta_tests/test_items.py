@@ -157,6 +157,12 @@ def test_built_distractors_are_false_and_do_not_depend_on_row_order(
     )
 
 
+def test_a_new_row_changes_few_others_so_that_their_recordings_still_serve(tmp_path):
+    rows = ["question,answer", *(f"Who holds key {n}?,Name{n}" for n in range(200))]
+    before, after = (load(tmp_path, "\n".join(some)).fingerprints for some in (rows[:-1], rows))
+    assert len(before.items() - after.items()) <= 10
+
+
 def test_two_columns_run_and_claims_that_need_popularity_are_left_out(workspace, live):
     workspace.write("ours.csv", "Question;Answer\nWho leads Sales?;Ann\nWho leads Legal?;Bob\n")
     workspace.write("regimes.toml", 'items = "ours.csv"')

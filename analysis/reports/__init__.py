@@ -1,0 +1,1 @@
+"""The terminal summary, the files and the pages. All are drawn from one Results."""

@@ -1,0 +1,97 @@
+"""Write the report folder."""
+
+import csv
+import io
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from analysis.reports.answer import answer
+from analysis.reports.markdown import render_summary, render_tables
+from analysis.reports.page import render_page, suite_version
+from analysis.reports.paper_tables import paper_tables
+from analysis.reports.report import Report
+from analysis.results import Results, Verdict
+from fixtures.files import disk_errors, write_together
+from fixtures.spreadsheet import as_cell
+
+
+def write_reports(report: Report, folder: Path) -> None:
+    """A run that is not whole leaves no data that could be taken for a whole run's."""
+    results, whole = report.results, report.results.is_whole and not report.results.dry_run
+    data = {
+        "observations.csv": whole and len(results.observations) and as_csv(results.observations),
+        "margins.csv": whole and len(results.margins) and as_csv(results.margins),
+        "tables.md": report.subjects and render_tables(paper_tables(report)),
+        "verdicts.json": whole and _as_json(list(map(_verdict_row, results.verdicts))),
+    }
+    pages = {
+        "report.html": render_page(report),
+        "summary.md": render_summary(report),
+        "run.json": _as_json(_run(results)),
+    }
+    write_together(
+        {folder / name: text for name, text in (data | pages).items() if isinstance(text, str)}
+    )
+    for name in (name for name, text in data.items() if not isinstance(text, str)):
+        with disk_errors(folder / name):
+            (folder / name).unlink(missing_ok=True)
+
+
+def as_csv(table: pd.DataFrame) -> str:
+    columns = []
+    for _, column in table.items():
+        values = column.astype(object).where(column.notna(), "").tolist()
+        if column.dtype == "str":
+            values = list(map({value: as_cell(value) for value in set(values)}.__getitem__, values))
+        columns.append(values)
+    csv.writer(text := io.StringIO()).writerows([table.columns, *zip(*columns, strict=True)])
+    return text.getvalue()
+
+
+def _verdict_row(verdict: Verdict) -> dict[str, Any]:
+    names = {"claim": verdict.claim, "model": verdict.model, "item_set": verdict.item_set}
+    extra = {
+        "q": verdict.q,
+        "fails_fdr": verdict.fails_fdr,
+        "red": verdict.is_red,
+        "verdict_before": verdict.before,
+    }
+    row = names | asdict(verdict.finding) | extra
+    # The last digits of a fit depend on the processor.
+    return {
+        name: float(f"{value:.9g}") if isinstance(value, float) else value
+        for name, value in row.items()
+    }
+
+
+def _run(results: Results) -> dict[str, Any]:
+    return {
+        "status": results.status.word,
+        "exit_code": results.status.exit_code,
+        "answer": answer(results)._asdict(),
+        "notices": results.notices,
+        "gates": [
+            {
+                name: getattr(c, name)
+                for name in ("model", "item_set", "regime", "baseline", "status")
+            }
+            | {
+                "moves": [
+                    {k: v for k, v in vars(m).items() if k != "flipped"} | {"status": m.status}
+                    for m in c.moves
+                ]
+            }
+            for c in results.comparisons
+        ],
+        "left_out": [entry._asdict() for entry in results.left_out],
+        "provenance": results.provenance,
+        "suite_version": suite_version(),
+    }
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, indent=1, allow_nan=False) + "\n"
