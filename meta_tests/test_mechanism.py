@@ -2,6 +2,8 @@ from collections import Counter
 
 import pandas as pd
 import pytest
+import torch
+from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
 
 from benchmarks.ablation import PlainLens, our_margins
 from fixtures.mechanism import heads
@@ -50,6 +52,27 @@ def test_shortcuts_change_no_margin_with_grouped_queries_and_long_answers():
         our_margins(Lens(source, None), pairs, head_sets), head_sets, strict=True
     ):
         assert ours.tolist() == pytest.approx(plain.one_at_a_time(head_set).tolist(), abs=1e-3)
+
+
+def test_any_folder_works_and_a_model_that_knows_nothing_is_not_green(workspace):
+    sizes = dict(
+        hidden_size=32,
+        intermediate_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=8,
+        num_key_value_heads=2,
+    )
+    torch.manual_seed(0)
+    LlamaForCausalLM(LlamaConfig(vocab_size=50257, **sizes)).save_pretrained(
+        workspace.folder / "untrained"
+    )
+    AutoTokenizer.from_pretrained("openai-community/gpt2").save_pretrained(
+        workspace.folder / "untrained"
+    )
+    run = workspace.run("-m", "interp", "--model=local/untrained", "--record-mode=once").expect(
+        1, "it is about GPT-2 models"
+    )
+    assert {row["verdict"] for row in run.json("verdicts")} == {"inconclusive"}
 
 
 def test_random_sets_match_the_layers_and_hold_no_induction_head(tmp_path):

@@ -21,6 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments[:1] == ["run"]:
         return _run(arguments[1:])
     options = vars(_parser().parse_args(arguments))
+    # The tables have symbols that some consoles lack.
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     from fixtures.errors import BrokenRun, InputError
 
     try:
