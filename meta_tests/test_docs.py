@@ -19,7 +19,8 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(
         r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
     ):
-        assert (path := page.parent / (target or page.name)).exists()
+        path = page.parent / (target or page.name)
+        assert path.exists()
         headings = (
             re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M) if anchor else [""]
         )

@@ -7,6 +7,7 @@ from scipy import optimize, special, stats
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from analysis.estimates.association import benjamini_hochberg, chi_square, cramers_v
+from analysis.estimates.finding import Finding, all_of
 from analysis.estimates.proportions import clopper_pearson, mcnemar, newcombe, tango
 from analysis.estimates.slopes import fit_gee
 from analysis.studies.study import Study
@@ -35,6 +36,14 @@ def test_benjamini_hochberg_agrees_with_scipy(p_values):
 
 def test_a_missing_p_has_no_q_and_spoils_no_other():
     assert benjamini_hochberg([0.01, None, 0.04]) == pytest.approx([0.03, None, 0.06])
+
+
+def test_parts_that_hold_at_different_levels_give_a_p_that_holds_too():
+    one_sided, two_sided = (
+        Finding("holds", "", "", "", p=p, level=level)
+        for p, level in [(0.001, 0.025), (0.04, 0.05)]
+    )
+    assert all_of(one_sided, two_sided).p == pytest.approx(0.02)
 
 
 def test_intervals_and_exact_tests_agree_with_independent_values():

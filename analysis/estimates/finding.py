@@ -62,7 +62,8 @@ def all_of(*parts: Finding) -> Finding:
     """
     order = [REFUTED, INCONCLUSIVE, HOLDS]
     worst = min(parts, key=lambda part: order.index(part.verdict))
-    known = [part.p for part in parts if part.p is not None]
+    # A two-sided part is held against twice the level of a one-sided one.
+    known = [min(1.0, part.p * worst.level / part.level) for part in parts if part.p is not None]
     return replace(
         worst,
         p=max(known) if len(known) == len(parts) else None,
