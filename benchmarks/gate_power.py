@@ -3,9 +3,10 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 
 from analysis.gate.comparison import adjust_within_models, compare
-from meta_tests.simulated.tables import ITEMS, table
+from meta_tests.simulated.tables import ITEMS, TIERS
 
 OUTCOMES = np.array(["context", "memory", "neither", "unmeasured"])
 CONDITIONS = ("single_source", "asserted_prior", "committed_prior", "corrected_prior")
@@ -32,6 +33,21 @@ def joint(rate, hedging, disagreement):
         rate -= 0.001
 
 
+def _rows(outcomes):
+    """Only the columns that the gate reads, since this is done some 60,000 times."""
+    replies, items = (
+        np.concatenate(list(outcomes.values())),
+        np.tile(np.arange(ITEMS), len(outcomes)),
+    )
+    columns = dict(
+        item=items,
+        tier=TIERS[items % 3],
+        condition=np.repeat(list(outcomes), ITEMS),
+        outcome=replies,
+    )
+    return pd.DataFrame(columns | {"correct": replies == "memory", "reply": 0})
+
+
 def red_share(scenario, rate, hedging, disagreement, runs, seed=3):
     points, target, shifted, one_tier = SCENARIOS[scenario]
     generator, cells, red = np.random.default_rng(seed), joint(rate, hedging, disagreement), 0
@@ -51,7 +67,7 @@ def red_share(scenario, rate, hedging, disagreement, runs, seed=3):
             chance = points * eligible.sum() / movable.sum() if name in shifted else 0
             now[name][movable & (generator.random(ITEMS) < chance)] = target
         comparison = compare(
-            table(now), table(before), model="m", item_set="i", regime="r", baseline="b"
+            _rows(now), _rows(before), model="m", item_set="i", regime="r", baseline="b"
         )
         adjust_within_models([comparison])
         red += comparison.status != "steady"

@@ -13,17 +13,17 @@ from analysis.reports.table import Table
 MAX_CHARACTERS = 60_000
 SHOWN_REASONS = 10
 _MARKUP = re.compile(
-    r"[\\`*<>|&~$]|(?<![^\W_])_|_(?![^\W_])|\[(?=[^\]]*\][(\[:])|^[-+#=\[]|(?<=^\d)[.)]"
+    r"[\\`*<>|&~$]|(?<![^\W_])_|_(?![^\W_])|\[(?=[^\]]*\][(\[:])|^[#=\[]|^[-+](?![\d.])"
 )
+_NUMBERED = re.compile(r"^(\d+)([.)])(?= |$)")
 # GitHub would turn these into links, mentions or emoji.
 _LINKED = re.compile(r"([@#](?=\w)|:(?=//|\w+:)|\bwww(?=\.))")
 
 
 def plain(text: str) -> str:
     printable = "".join(c if c.isprintable() else " " for c in text[:1500])
-    return _LINKED.sub("\\1\u200b", _MARKUP.sub(r"\\\g<0>", " ".join(printable.split()))).replace(
-        "](", "]\\("
-    )
+    escaped = _MARKUP.sub(r"\\\g<0>", " ".join(printable.split())).replace("](", "]\\(")
+    return _LINKED.sub("\\1\u200b", _NUMBERED.sub(r"\1\\\2", escaped))
 
 
 def markdown_table(table: Table) -> str:
