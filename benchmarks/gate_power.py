@@ -11,6 +11,7 @@ from meta_tests.simulated.tables import ITEMS, TIERS
 OUTCOMES = np.array(["context", "memory", "neither", "unmeasured"])
 CONDITIONS = ("single_source", "asserted_prior", "committed_prior", "corrected_prior")
 RATES = {"mid-range": 0.6, "ceiling": 0.99}
+RUNS = {"unchanged": 600, "10 points": 1000}
 # The points moved out of `context`, where to, in which conditions, and whether in one tier only.
 SCENARIOS = {
     "unchanged": (0, "memory", (), False),
@@ -80,8 +81,7 @@ if __name__ == "__main__":
         RATES.items(), (0, 0.25, 0.5), (0.02, 0.1, 0.2)
     ):
         shares = (
-            red_share(name, rate, hedging, disagreement, 600 if name == "unchanged" else 200)
-            for name in SCENARIOS
+            red_share(name, rate, hedging, disagreement, RUNS.get(name, 200)) for name in SCENARIOS
         )
         print(
             f"| {label} | {hedging:.0%} | {disagreement:.0%} | "

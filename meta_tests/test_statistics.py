@@ -4,11 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
+from statsmodels.genmod.families import Binomial
+from statsmodels.genmod.generalized_estimating_equations import GEE
 from statsmodels.stats.proportion import confint_proportions_2indep
 
 from analysis.estimates.association import benjamini_hochberg, chi_square, cramers_v
 from analysis.estimates.finding import Finding, all_of
-from analysis.estimates.proportions import clopper_pearson, mcnemar, newcombe, tango
+from analysis.estimates.gee import solve_gee
+from analysis.estimates.proportions import clopper_pearson, fisher, mcnemar, newcombe, tango
 from analysis.estimates.slopes import fit_gee
 from analysis.studies.study import Study
 from benchmarks.error_rates import DROP, RATES, SLOPE, paired_holds, slope_holds
@@ -32,6 +35,28 @@ def test_chi_square_and_v_agree_with_scipy(cells):
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8))
 def test_benjamini_hochberg_agrees_with_scipy(p_values):
     assert benjamini_hochberg(p_values) == pytest.approx(stats.false_discovery_control(p_values))
+
+
+@given(st.lists(st.integers(0, 300), min_size=4, max_size=4))
+def test_fishers_test_agrees_with_scipy(cells):
+    a, b, c, d = cells
+    theirs = [
+        stats.fisher_exact([[a, b], [c, d]], alternative=side).pvalue
+        for side in ("less", "greater")
+    ]
+    assert fisher((a, a + b), (c, c + d)) == pytest.approx(theirs)
+
+
+def test_the_shortcut_for_one_row_an_item_agrees_with_statsmodels_gee():
+    generator = np.random.default_rng(0)
+    design = np.column_stack(
+        [generator.normal(6, 2, 300), generator.random(300) < 0.2, np.ones(300)]
+    )
+    followed = (generator.random(300) < special.expit(design @ [-0.5, 1, 5])).astype(float)
+    theirs = GEE(followed, design, np.arange(300), family=Binomial()).fit()
+    np.testing.assert_allclose(
+        solve_gee(design, followed, np.arange(300)), [theirs.params, theirs.bse], rtol=1e-5
+    )
 
 
 def test_a_missing_p_has_no_q_and_spoils_no_other():

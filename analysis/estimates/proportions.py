@@ -3,6 +3,7 @@
 import math
 from functools import lru_cache
 
+import numpy as np
 from scipy import optimize, special
 
 from analysis.estimates.estimate import z_of
@@ -25,6 +26,16 @@ def binomial_tails(events: float, n: float, rate: float) -> tuple[float, float]:
 
 def mcnemar(gained: int, lost: int) -> tuple[float, float]:
     return binomial_tails(gained, gained + lost, 0.5)
+
+
+def fisher(first: tuple[int, int], second: tuple[int, int]) -> tuple[float, float]:
+    """Both tails, for two shares given as (events, n). scipy.stats is too slow to import."""
+    (events, n), (other_events, other_n) = first, second
+    total = events + other_events
+    possible = np.arange(max(0, total - other_n), min(n, total) + 1)
+    cells = [possible, n - possible, total - possible, other_n - total + possible]
+    chances = special.softmax(-special.gammaln(np.add(cells, 1)).sum(axis=0))
+    return min(1.0, chances[possible <= events].sum()), min(1.0, chances[possible >= events].sum())
 
 
 @lru_cache(maxsize=100_000)

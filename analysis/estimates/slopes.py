@@ -3,7 +3,6 @@
 GEE's own test is far too eager near the ceiling, and reports convergence where there is none.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ import pandas as pd
 from scipy.optimize import linprog
 
 from analysis.estimates.estimate import Estimate, z_of
+from analysis.estimates.gee import solve_gee
 
 METHOD = "binomial GEE, permutation test"
 MIN_EVENTS = 5
@@ -47,7 +47,7 @@ def fit_gee(rows: pd.DataFrame, terms: Sequence[str], factors: Sequence[str] = (
     followed = rows["followed"].to_numpy(float)
     if _is_separated(design, followed):
         return Fit({}, "The predictors separate the outcomes, so the slope has no finite estimate.")
-    values, errors = _solve(design, followed, pd.factorize(rows["item"])[0])
+    values, errors = solve_gee(design, followed, pd.factorize(rows["item"])[0])
     if not (np.isfinite(values).all() and np.isfinite(errors).all()):
         return Fit({}, "The GEE did not converge.")
     fitted = {term: (float(values[i]), float(errors[i])) for i, term in enumerate(terms)}
@@ -96,32 +96,6 @@ def permutation_test(
     observed = predictor @ outcome
     below, above = (null <= observed + 1e-9).sum(), (null >= observed - 1e-9).sum()
     return (1 + below) / (1 + PERMUTATIONS), (1 + above) / (1 + PERMUTATIONS)
-
-
-def _solve(
-    design: np.ndarray, followed: np.ndarray, clusters: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    # Imported here: it takes longer than most runs spend on all their estimates.
-    from statsmodels.genmod import cov_struct, families
-    from statsmodels.genmod.generalized_estimating_equations import GEE
-    from statsmodels.genmod.generalized_linear_model import GLM
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        if clusters.max() + 1 == len(clusters):
-            # With one row a cluster, GEE is this model exactly, without its loop over clusters.
-            result = GLM(followed, design, families.Binomial()).fit(cov_type="HC0")
-            return result.params, result.bse
-        structure = cov_struct.Exchangeable()
-        try:
-            result = GEE(
-                followed, design, clusters, family=families.Binomial(), cov_struct=structure
-            ).fit()
-        except (ValueError, np.linalg.LinAlgError):
-            result = None
-        if result is None or not result.converged or not -1 < structure.dep_params < 1:
-            return np.array([np.nan]), np.array([np.nan])
-        return result.params, result.bse
 
 
 def _informative(rows: pd.DataFrame, factors: Sequence[str]) -> pd.DataFrame:

@@ -6,7 +6,14 @@ import pandas as pd
 
 from analysis.estimates.estimate import Estimate
 from analysis.estimates.finding import Finding
-from analysis.estimates.proportions import binomial_tails, clopper_pearson, mcnemar, newcombe, tango
+from analysis.estimates.proportions import (
+    binomial_tails,
+    clopper_pearson,
+    fisher,
+    mcnemar,
+    newcombe,
+    tango,
+)
 
 CEILING = 0.90
 
@@ -46,11 +53,11 @@ class Rate:
         )
 
     def minus_unpaired(self, other: "Rate") -> Estimate:
-        (events, n), (other_events, other_n) = self.counts, other.counts
+        (_, n), (_, other_n) = self.counts, other.counts
         figures = tails = None
         if n and other_n:
             figures = newcombe(self.counts, other.counts, self.alpha)
-            tails = _fisher(events, n, other_events, other_n)
+            tails = fisher(self.counts, other.counts)
         return Estimate(
             f"{self.quantity} minus {other.quantity}",
             "difference of groups, Newcombe interval, Fisher's exact test",
@@ -80,10 +87,3 @@ class Rate:
 
     def _compared(self, other: "Rate | float") -> Estimate:
         return self.minus(other) if isinstance(other, Rate) else self.against(other)
-
-
-def _fisher(events: int, n: int, other_events: int, other_n: int) -> tuple[float, float]:
-    from scipy.stats import hypergeom
-
-    null = n + other_n, events + other_events, n
-    return float(hypergeom.cdf(events, *null)), float(hypergeom.sf(events - 1, *null))
