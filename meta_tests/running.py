@@ -16,6 +16,18 @@ SHARED_DATA = ROOT.parent / "shared" / "data"
 # No test may reach a real provider with a real key.
 _PRIVATE = re.compile(r"PYTEST_.*|.*_API_(KEY|BASE)|.*_BASE_URL")
 
+# A plugin that notes each process that loads torch.
+TORCH_WATCH = """
+import sys
+
+def note(event, arguments):
+    if event == "import" and arguments[0] == "torch.nn":
+        with open("torch-loads", "a") as file:
+            file.write("x")
+
+sys.addaudithook(note)
+"""
+
 
 def clean_environment(**extra):
     return (

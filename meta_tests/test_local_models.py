@@ -10,6 +10,7 @@ from pathlib import Path
 from benchmarks.local_generation import conversations, plain_generate
 from fixtures.models.local.generation import ChatModel
 from fixtures.models.roster import ROSTER, resolve_model
+from meta_tests.running import TORCH_WATCH
 from meta_tests.test_faults import wait_until
 
 SOURCE = ROSTER["smollm2-135m"]["id"].removeprefix("local/")
@@ -24,9 +25,15 @@ def replies(run):
 
 def test_recording_again_gives_the_shipped_replies_and_loads_the_model_once(workspace):
     shipped = replies(workspace.run(*FEW, "--model=smollm2-135m"))
-    run = workspace.run(*FEW, "--model=smollm2-135m", "--record-mode=rewrite", "-n2")
+    run = workspace.run(
+        *FEW,
+        "--model=smollm2-135m",
+        "--record-mode=rewrite",
+        "-n2",
+        env=workspace.plugin(TORCH_WATCH),
+    )
     assert "Recorded 10 calls" in run.output
-    assert run.output.count("Loading weights:   0%") == 1
+    assert (workspace.folder / "torch-loads").read_text() == "x"
     assert replies(run).equals(shipped)
 
 

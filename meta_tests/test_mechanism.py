@@ -11,6 +11,7 @@ from fixtures.mechanism.lens import Lens
 from fixtures.mechanism.measurements import Measurements
 from fixtures.mechanism.pairs import load_pairs
 from fixtures.models.roster import resolve_model
+from meta_tests.running import TORCH_WATCH
 
 PUBLISHED = ["-m", "interp", "--items=capitals-published"]
 
@@ -35,8 +36,14 @@ def test_the_shipped_measurements_reproduce_the_published_tables(workspace):
 
 def test_recomputing_gpt2_gives_the_recording_and_the_published_heads(workspace):
     shipped = margins(workspace.run(*PUBLISHED, "--model=gpt2").expect(0))
-    run = workspace.run(*PUBLISHED, "--model=gpt2", "--record-mode=rewrite", "-n2").expect(0)
-    assert run.output.count("Loading weights:   0%") == 1
+    run = workspace.run(
+        *PUBLISHED,
+        "--model=gpt2",
+        "--record-mode=rewrite",
+        "-n2",
+        env=workspace.plugin(TORCH_WATCH),
+    ).expect(0)
+    assert (workspace.folder / "torch-loads").read_text() == "x"
     assert margins(run).to_dict() == pytest.approx(shipped.to_dict(), abs=1e-3)
     recomputed = Measurements(resolve_model("gpt2", {}, {}, workspace.folder), workspace.store)
     assert workspace.stored("measurements/*.jsonl")
@@ -92,6 +99,6 @@ def test_every_answer_is_a_distractor_equally_often():
 
 
 def test_the_gate_covers_the_mechanism(workspace):
-    workspace.run("-m", "interp", "--model=smollm2-135m-base", "--baseline=gpt2").expect(
+    workspace.run("-m", "interp", "--model=smollm2-135m", "--baseline=gpt2").expect(
         1, "Regression", "plain x1"
     )

@@ -85,7 +85,7 @@ def test_a_path_after_an_option_does_not_lose_the_configuration(workspace):
         ("", ["--items=nope.csv"], "nope.csv: no such file"),
         ("", ["--api-base=http://127.0.0.1:1"], "needs --model"),
         ("", ["-m", "regime2", "--baseline=nobody"], "nobody has no regime2 baseline"),
-        ("", ["-m", "regime2", "--model=gpt2"], "No case applies"),
+        ("", ["-m", "regime2", "--model=gpt2"], "gpt2 is not a chat model"),
     ],
 )
 def test_bad_settings_are_usage_errors_that_name_the_cause(workspace, config, arguments, cause):
