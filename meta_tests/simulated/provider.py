@@ -118,6 +118,10 @@ def listening(handler):
         asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()
         loop.call_soon_threadsafe(loop.stop)
         thread.join()
+        for task in (hung := asyncio.all_tasks(loop)):
+            task.cancel()
+        if hung:
+            loop.run_until_complete(asyncio.wait(hung))
         loop.close()
 
 
