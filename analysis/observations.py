@@ -1,4 +1,4 @@
-"""The columns of the two tidy tables. docs/formats.md describes each."""
+"""The columns of the two tidy tables. docs/reports.md describes each."""
 
 from collections.abc import Mapping
 
