@@ -18,6 +18,8 @@ from analysis.results import Results, Verdict
 from fixtures.files import disk_errors, write_together
 from fixtures.spreadsheet import as_cell
 
+ROWS_AT_ONCE = 10_000
+
 
 def write_reports(report: Report, folder: Path) -> None:
     """A run that is not whole leaves no data that could be taken for a whole run's."""
@@ -42,13 +44,20 @@ def write_reports(report: Report, folder: Path) -> None:
 
 
 def as_csv(table: pd.DataFrame) -> str:
+    parts = (
+        table.iloc[start : start + ROWS_AT_ONCE] for start in range(0, len(table), ROWS_AT_ONCE)
+    )
+    return "".join([",".join(table.columns) + "\r\n", *map(_csv_rows, parts)])
+
+
+def _csv_rows(table: pd.DataFrame) -> str:
     columns = []
     for _, column in table.items():
         values = column.astype(object).where(column.notna(), "").tolist()
         if column.dtype == "str":
             values = list(map({value: as_cell(value) for value in set(values)}.__getitem__, values))
         columns.append(values)
-    csv.writer(text := io.StringIO()).writerows([table.columns, *zip(*columns, strict=True)])
+    csv.writer(text := io.StringIO()).writerows(zip(*columns, strict=True))
     return text.getvalue()
 
 
