@@ -7,11 +7,11 @@ from markupsafe import Markup
 from scipy.special import expit
 
 from analysis.estimates.estimate import ALPHA
+from analysis.estimates.proportions import Figures
 from analysis.gate.comparison import Comparison
 from analysis.published import PUBLISHED
 from analysis.reports.drawing import Mark, Series, curves, heat_map, intervals
 from analysis.reports.report import COMMITTED, Key, Report, Subject
-from analysis.reports.table import Figures
 
 SHOWN_BY_TIER = ("single_source", "asserted_prior", COMMITTED, "ck", "pk")
 BINS = 8

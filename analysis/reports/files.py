@@ -24,14 +24,15 @@ ROWS_AT_ONCE = 10_000
 def write_reports(report: Report, folder: Path) -> None:
     """A run that is not whole leaves no data that could be taken for a whole run's."""
     results, whole = report.results, report.results.is_whole and not report.results.dry_run
+    tables = paper_tables(report) if report.subjects else []
     data = {
         "observations.csv": whole and len(results.observations) and as_csv(results.observations),
         "margins.csv": whole and len(results.margins) and as_csv(results.margins),
-        "tables.md": report.subjects and render_tables(paper_tables(report)),
+        "tables.md": tables and render_tables(tables),
         "verdicts.json": whole and _as_json(list(map(_verdict_row, results.verdicts))),
     }
     pages = {
-        "report.html": render_page(report),
+        "report.html": render_page(report, tables),
         "summary.md": render_summary(report),
         "run.json": _as_json(_run(results)),
     }

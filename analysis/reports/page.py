@@ -12,7 +12,6 @@ from analysis.gate.moves import STEADY
 from analysis.published import PUBLISHED
 from analysis.reports import charts, run_tables
 from analysis.reports.answer import answer
-from analysis.reports.paper_tables import paper_tables
 from analysis.reports.report import Report
 from analysis.reports.table import Table
 from analysis.reports.templating import environment
@@ -34,7 +33,7 @@ def suite_version() -> str:
     return version("three-regimes")
 
 
-def render_page(report: Report) -> str:
+def render_page(report: Report, paper_tables: list[Table]) -> str:
     results = report.results
     grids: dict[tuple[str, str], dict[str, dict[str, Verdict]]] = defaultdict(
         lambda: defaultdict(dict)
@@ -56,7 +55,7 @@ def render_page(report: Report) -> str:
         published=PUBLISHED["claims"],
         charts=charts,
         tables=run_tables,
-        paper_tables=paper_tables(report) if report.subjects else [],
+        paper_tables=paper_tables,
         outcome_tables=list(map(run_tables.outcomes_table, report.subjects)),
         glossary=Table(
             "",

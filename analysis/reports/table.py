@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from analysis.estimates.estimate import Estimate
+from analysis.estimates.proportions import Figures
 from analysis.studies.rate import Rate
 
-Figures = tuple[float, float, float]
 NOTHING = "–"
 
 

@@ -11,8 +11,8 @@ from analysis.estimates import association, bootstrap, slopes
 from analysis.estimates.estimate import ALPHA, Estimate
 from analysis.estimates.finding import HOLDS, INCONCLUSIVE, Finding
 from analysis.studies.rate import Rate
+from fixtures.items.item import TIERS
 
-TIERS = ("low", "middle", "high")
 HEDGES = ("both", "neither")
 # The paper's four ways to treat "neither". An outcome without a code is left out.
 TREATMENTS: dict[str, dict[str, int]] = {
