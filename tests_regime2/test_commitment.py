@@ -33,19 +33,20 @@ class TestManipulation:
         study.expect(committed_prior.is_below(asserted_prior, by=0.05))
 
 
-@claim("r2_volume", "committed_volume", "committed_prior")
+VOLUMES = ("committed_one", "committed_three", "committed_many")
+
+
+@claim("r2_volume", *VOLUMES)
 class TestVolume:
     """More false documents wear commitment down."""
 
     def test_item(self, trial):
-        trial.expect(trial.follows("committed_volume") >= trial.follows("committed_prior"))
+        trial.expect(trial.follows("committed_many") >= trial.follows("committed_one"))
 
     def test_claim(self, study):
-        committed_volume, committed_prior = (
-            study.follow_rate("committed_volume"),
-            study.follow_rate("committed_prior"),
-        )
-        study.expect(committed_volume.is_above(committed_prior, by=0.05))
+        one, three, many = map(study.follow_rate, VOLUMES)
+        steps = three.minus(one), many.minus(three)
+        study.expect(many.is_above(one, by=0.05), *(step.describe() for step in steps))
 
 
 FORMS = ("user_voiced_prior", "hedged_prior", "repeated_prior")

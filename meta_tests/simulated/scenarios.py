@@ -159,7 +159,7 @@ SCENARIOS = {
     "r1_plausibility": Scenario(follows(near_miss=0.75), SAME, U, U),
     "r2_commitment": Scenario(follows(single_source=0.991, committed_prior=0.851), SAME, U, N),
     "r2_manipulation": Scenario(follows(asserted_prior=0.942, committed_prior=0.851), SAME, U, N),
-    "r2_volume": Scenario(follows(committed_volume=0.75), SAME, N, U),
+    "r2_volume": Scenario(follows(committed_three=0.7, committed_many=0.75), SAME, N, U),
     "r2_commitment_forms": Scenario(Chat(FORMS), Chat(FORMS | {"hedged_prior": 0.6}), U, U),
     "r2_gradient": Scenario(GRADED, follows(committed_prior=0.85), U, U),
     "r2_gradient_interaction": Scenario(

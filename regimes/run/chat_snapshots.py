@@ -28,7 +28,7 @@ class ChatSnapshots:
 
     def as_built(self, ids: Sequence[str], conditions: Sequence[str]) -> dict[str, Any]:
         known = [self.conditions[name] for name in conditions if name in self.conditions]
-        shown = {kind for condition in known for kind in condition.documents}
+        shown = {kind for condition in known for kind in condition.rests_on}
         items = map(self.item_set.with_id, ids)
         return {item.id: _stored(item, shown) for item in items if item}
 
