@@ -31,6 +31,8 @@ class Candidate:
     phrase: str = ""
     # Aliases of the answer that are false of this subject: Leeds is not in "Scotland".
     untrue: tuple[str, ...] = ()
+    # Whose states a question asks about.
+    nation: str = "US"
 
 
 def per_billion(name: str) -> int:

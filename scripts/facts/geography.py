@@ -46,14 +46,14 @@ def city_facts() -> dict[str, list[Candidate]]:
 
 
 def state_fact(city: Place) -> Candidate | None:
-    return _located(city, city["admin1code"], _states())
+    return located(city, city["admin1code"], _states())
 
 
 def _country_fact(city: Place) -> Candidate | None:
-    return _located(city, city["countrycode"], _countries())
+    return located(city, city["countrycode"], _countries())
 
 
-def _located(city: Place, code: str, regions: dict[str, Region]) -> Candidate | None:
+def located(city: Place, code: str, regions: dict[str, Region]) -> Candidate | None:
     if code not in regions:
         return None
 
@@ -71,16 +71,18 @@ def _located(city: Place, code: str, regions: dict[str, Region]) -> Candidate | 
 def _countries() -> dict[str, Region]:
     return {
         code: Region(_country(code), cities)
-        for code, cities in _grouped("countrycode", CITIES).items()
+        for code, cities in grouped("countrycode", CITIES).items()
         if COUNTRIES[code]["population"] > 300_000 and code not in RULES["contested"]["countries"]
     }
 
 
 @cache
 def _states() -> dict[str, Region]:
-    cities = _grouped("admin1code", [city for city in CITIES if city["countrycode"] == "US"])
+    cities = grouped("admin1code", [city for city in CITIES if city["countrycode"] == "US"])
     return {
-        code: Region(_state(code, cities[code]), cities[code]) for code in STATES if code != "DC"
+        code: Region(state(STATES[code]["name"], cities[code]), cities[code])
+        for code in STATES
+        if code != "DC"
     }
 
 
@@ -119,14 +121,13 @@ def _country(code: str) -> Solution:
     return Solution(aliases, phrase, details, per_billion(name))
 
 
-def _state(code: str, cities: list[Place]) -> Solution:
-    name = STATES[code]["name"]
+def state(name: str, cities: list[Place]) -> Solution:
     first, second = [city["name"] for city in cities[1:] if name not in city["name"]][:2]
     details = f"The same state is home to {first} and {second}."
     return Solution((name,), name, details, per_billion(name))
 
 
-def _grouped(key: str, cities: list[Place]) -> dict[str, list[Place]]:
+def grouped(key: str, cities: list[Place]) -> dict[str, list[Place]]:
     groups = defaultdict(list)
     for city in cities:
         groups[city[key]].append(city)

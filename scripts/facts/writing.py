@@ -91,7 +91,9 @@ def save(name: str, items: Iterable[Item]) -> None:
 
 
 def _filled(template: str, fact: Candidate, answer: Solution) -> str:
-    return template.format(subject=fact.phrase or fact.subject, answer=answer.phrase)
+    return template.format(
+        subject=fact.phrase or fact.subject, answer=answer.phrase, nation=fact.nation
+    )
 
 
 def _is_distinct(other: Solution, fact: Candidate) -> bool:

@@ -1,4 +1,4 @@
-"""Facts about places: US towns from GeoNames, and airports from airportsdata."""
+"""Facts about places: towns from GeoNames, and airports from airportsdata."""
 
 import re
 from collections import Counter
@@ -7,6 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 import airportsdata
+from wordfreq import word_frequency
 
 from scripts.facts.candidate import RULES as FACTS_RULES
 from scripts.facts.candidate import Candidate, Solution, per_billion
@@ -14,8 +15,12 @@ from scripts.facts.geography import (
     CITIES,
     COUNTRIES,
     Place,
+    Region,
     distance,
+    grouped,
+    located,
     plain,
+    state,
     state_fact,
     unambiguous_cities,
 )
@@ -32,7 +37,12 @@ EVERYDAY_WORD = 10_000
 
 
 def town_facts() -> list[Candidate]:
+    """Every US village has a census article that wordfreq does not count, so none is obscure."""
     namesakes = Counter(_letters(city["name"]) for city in CITIES)
+    return [*_us_towns(namesakes), *_mexican_villages(namesakes)]
+
+
+def _us_towns(namesakes: Counter[str]) -> list[Candidate]:
     facts = []
     largest = {city["name"]: city for city in reversed(CITIES)}
     for town in (*unambiguous_cities(), *(largest[name] for name in RULES["great_cities"])):
@@ -41,9 +51,26 @@ def town_facts() -> list[Candidate]:
             tier = tier_of(fact.popularity)
             name = fact.subject
             is_unique = namesakes[_letters(name)] == 1 and not STOCK_ENDING.search(name)
-            # An Alaskan or Hawaiian name tells its state.
-            is_obscure = town["population"] < VILLAGE and town["admin1code"] not in ("AK", "HI")
-            if tier == "high" or (is_unique and (tier == "middle" or is_obscure)):
+            if tier == "high" or (is_unique and tier == "middle"):
+                facts.append(fact)
+    return facts
+
+
+def _mexican_villages(namesakes: Counter[str]) -> list[Candidate]:
+    towns = grouped("admin1code", [city for city in CITIES if city["countrycode"] == "MX"])
+    states = {
+        code: Region(state(name, towns[code]), towns[code])
+        for code, name in RULES["mexican_states"].items()
+    }
+    facts = []
+    for town in unambiguous_cities():
+        is_village = town["countrycode"] == "MX" and town["population"] < VILLAGE
+        if is_village and (fact := located(town, town["admin1code"], states)):
+            fact = replace(fact, popularity=exposure(fact.subject), nation="Mexican")
+            # A Spanish word names many a hamlet that GeoNames' list lacks.
+            is_word = word_frequency(town["name"], "es") > 0
+            is_unique = namesakes[_letters(fact.subject)] == 1 and not is_word
+            if is_unique and tier_of(fact.popularity) == "low":
                 facts.append(fact)
     return facts
 
