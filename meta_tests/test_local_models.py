@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 import time
+import weakref
 from pathlib import Path
 
 import pytest
@@ -15,7 +16,8 @@ from benchmarks.local_generation import conversations, plain_generate
 from meta_tests.running import TORCH_WATCH
 from regimes.fixtures.conditions.condition import Condition
 from regimes.fixtures.conditions.request import Request
-from regimes.fixtures.models.local.batching import Batcher
+from regimes.fixtures.items.catalogue import collector_paused
+from regimes.fixtures.models.local.batching import Batcher, connect
 from regimes.fixtures.models.local.generation import ChatModel, end_tokens
 from regimes.fixtures.models.local.template import ChatTemplate, Unrenderable
 from regimes.fixtures.models.roster import ROSTER, resolve_model
@@ -157,3 +159,22 @@ def test_both_routes_record_the_same_replies_from_transformers_serve(workspace):
     assert recorded["direct"].equals(recorded["litellm"])
     assert set(recorded["direct"]["outcome"]) & {"context", "memory"}
     assert SOURCE in recorded["direct"]["served"][0]
+
+
+def test_a_model_is_let_go_before_the_next_is_loaded(monkeypatch, tmp_path):
+    loaded, still_held, load = [], [], ChatModel.__init__
+
+    def watched(chat, *arguments):
+        still_held.extend(earlier() for earlier in loaded)
+        load(chat, *arguments)
+        loaded.append(weakref.ref(chat.model))
+
+    async def use():
+        async with connect(resolve_model("smollm2-135m", {}, {}, tmp_path)) as ask:
+            await ask(Request.plain("Hello"), {"max_tokens": 1})
+
+    monkeypatch.setattr(ChatModel, "__init__", watched)
+    with collector_paused():
+        asyncio.run(use())
+        asyncio.run(use())
+    assert still_held == [None]
