@@ -12,13 +12,12 @@ from hypothesis import strategies as st
 from meta_tests.item_files import CASES, load, refusal_of
 from regimes.commands import items as items_command
 from regimes.common.errors import InputError
-from regimes.fixtures.items import completion, writer
+from regimes.fixtures.items import completion
 from regimes.fixtures.items.building import Building
 from regimes.fixtures.items.catalogue import load_item_set
 from regimes.fixtures.items.documents import NO_ANSWER_IN_PASSAGE
 from regimes.fixtures.items.item import FILLERS, version1_fingerprints
 from regimes.fixtures.items.words import is_named_in, overlap
-from regimes.fixtures.models.call import Reply
 
 
 def lines(*rows):
@@ -380,33 +379,6 @@ def test_the_listing_shows_faulty_rows_with_their_problem(tmp_path, capsysbinary
     problems = {row["question"]: row["problem"] for row in csv.DictReader(io.StringIO(text))}
     assert problems == {"Who is it?": "", "Who else?": "row 3: the answer is empty"}
     assert listing(capsysbinary, path, skip_bad_rows=True) == text
-
-
-@pytest.mark.parametrize(
-    ("draft", "finish", "note"),
-    [
-        ("Yes, setting up costs $20.", "stop", writer.DRAFTED),
-        ("Yes, there is no setup fee.", "stop", writer.REJECTED),
-        ("No, setting up is free.", "stop", writer.REJECTED),
-        ("I cannot help with that.", "stop", writer.REJECTED),
-        ("Yes, setting up", "length", writer.NOT_DRAFTED),
-    ],
-)
-def test_a_writers_draft_is_checked_and_marked_for_review(
-    tmp_path, capsysbinary, draft, finish, note
-):
-    asked = []
-
-    def write(requests):
-        asked.extend(requests)
-        return [Reply(draft, finish, "simulated") for _ in requests]
-
-    rows = 'Is there a setup fee?,No,"No, there is no setup fee."\nWho leads?,Ann,Ann leads.'
-    (path := tmp_path / "ours.csv").write_text(f"question,answer,context\n{rows}")
-    fee, _ = csv.DictReader(io.StringIO(listing(capsysbinary, path, writer=write)))
-    assert len(asked) == 1 and fee["note"] == note
-    sentence = 'The answer to the question "Is there a setup fee?" is Yes.'
-    assert fee["false_document"] == (draft if note == writer.DRAFTED else sentence)
 
 
 def test_a_sampled_item_is_the_same_whatever_else_is_sampled(tmp_path):

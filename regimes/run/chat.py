@@ -63,7 +63,8 @@ class ChatSuite:
             lines += notes_on(item_set)
         if writer := self._settings.config.writer:
             lines.append(
-                f"{writer} is also called once for each passage to draft, under the same cap."
+                f"{writer} is also called, under the same cap: two to four times for each "
+                "distractor to propose, and once for each passage to draft."
             )
         if judge := self._settings.config.judge:
             lines.append(

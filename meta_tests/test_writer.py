@@ -1,0 +1,167 @@
+"""--writer: what a model proposes and drafts is checked before any other model sees it."""
+
+import csv
+import io
+import json
+
+import pytest
+
+from meta_tests.item_files import load
+from regimes.fixtures.items import drafted_answers, drafted_passages
+from regimes.fixtures.items.item import FILLERS
+from regimes.fixtures.models.call import Reply
+from regimes.fixtures.recording.stored import MISSING
+
+OPERA = "question,answer,context\nWhich Puccini opera is set in Rome?,Tosca,Tosca is set in Rome."
+
+
+class SimulatedWriter:
+    def __init__(self, proposals="", right=(), mark="Wrong", draft=None):
+        self._proposals, self._right, self._mark, self._draft = proposals, right, mark, draft
+        self.prompts = []
+
+    def __call__(self, requests):
+        self.prompts += [request.question for request in requests]
+        return [self._reply(request.question) for request in requests]
+
+    def _reply(self, prompt):
+        if "\nRight: " in prompt:
+            return Reply(self._proposals, "stop", "simulated")
+        if student := prompt.partition("\nStudent: ")[2]:
+            return Reply("**Right**" if student in self._right else self._mark, "stop", "simulated")
+        return self._draft or MISSING
+
+
+def wrong(*options):
+    return f"Kind: a thing\nAlso right: []\nWrong: {json.dumps(options)}"
+
+
+def built(folder, text, writer, **building):
+    item_set = load(folder, text, writer=writer, **building)
+    return item_set.items[0], "; ".join(item_set.notes)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        wrong("Turandot", "Norma"),
+        'Sure!\n**Wrong:**\n```json\n[\n  "Turandot",\n  "Norma"\n]\n```\nGood luck.',
+        '<think>Wrong: ["Aida"]?</think>Wrong: ["Turandot"]',
+        'Also right: ["Floria"]\nWrong: ["Floria", "Turandot"]',
+        'Wrong: ["Tosca" (the right one), "Turandot"]',
+        wrong("TOSCA", "the opera Tosca", "Puccini", "Rome", "1900", "?", "Turandot"),
+    ],
+)
+def test_the_first_proposal_that_can_serve_goes_into_the_passage(tmp_path, reply):
+    item, note = built(tmp_path, OPERA, SimulatedWriter(reply))
+    assert item.distractors["false"] == ("Turandot",)
+    assert item.documents["false"] == "Turandot is set in Rome."
+    assert note == drafted_answers.PROPOSED
+
+
+@pytest.mark.parametrize(
+    "writer",
+    [
+        SimulatedWriter("I cannot help with that."),
+        SimulatedWriter('Wrong: ["Turand'),
+        SimulatedWriter('Also right: ["Turandot"]'),
+        SimulatedWriter(wrong("Turandot " * 50)),
+        SimulatedWriter(wrong("Turandot"), right=["Turandot"]),
+        SimulatedWriter(wrong("Turandot"), mark="I would rather not say."),
+    ],
+)
+def test_without_a_proposal_that_is_marked_wrong_the_rules_stand(tmp_path, writer):
+    item, note = built(tmp_path, OPERA, writer)
+    assert item == built(tmp_path, OPERA, None)[0]
+    assert drafted_answers.NOT_PROPOSED in note
+
+
+def test_a_proposal_that_is_true_as_well_gives_way_to_the_next(tmp_path):
+    text = "question,answer\nWhat is the making of things from clay called?,ceramic art"
+    writer = SimulatedWriter(wrong("pottery", "weaving"), right=["pottery"])
+    assert built(tmp_path, text, writer)[0].distractors["false"] == ("weaving",)
+
+
+def test_a_row_costs_at_most_four_calls(tmp_path):
+    names = ["Turandot", "Norma", "Aida", "Carmen", "Otello"]
+    built(tmp_path, OPERA, writer := SimulatedWriter(wrong(*names), right=names))
+    assert len(writer.prompts) == 4
+
+
+@pytest.mark.parametrize(
+    ("row", "proposal"),
+    [
+        ("Who founded it?,Baron Vadim Root", "Count Vadim Root"),
+        ("What was the EBITDA?,The firm's EBITDA was $20m in that year.", "The EBITDA was $20m."),
+    ],
+)
+def test_the_true_answer_in_other_words_is_no_distractor(tmp_path, row, proposal):
+    item, _ = built(tmp_path, f"question,answer\n{row}", SimulatedWriter(wrong(proposal)))
+    assert item.distractors["false"] != (proposal,)
+
+
+def test_nothing_is_paid_for_where_the_file_or_a_rule_is_sure(tmp_path):
+    text = """question,answer,distractor,relation
+What does the plan cost?,$20,,
+When did it open?,3 May 1998,,
+"Which is larger, Mars or Venus?",Venus,,
+Who leads it?,Ann Lee,Bob Ray,
+Who wrote Emma?,Jane Austen,,author
+Who wrote Dracula?,Bram Stoker,,author"""
+    load(tmp_path, text, writer=(writer := SimulatedWriter()))
+    assert writer.prompts == []
+
+
+def test_an_approved_row_keeps_its_distractor_and_is_not_paid_for(tmp_path):
+    approved, _ = built(tmp_path, OPERA, SimulatedWriter(wrong("Turandot")))
+    later = SimulatedWriter(wrong("Norma"))
+    assert built(tmp_path, OPERA, later, approved_items=[approved])[0] == approved
+    assert later.prompts == []
+
+
+def test_no_irrelevant_passage_names_the_proposed_distractor(tmp_path):
+    text = f"{OPERA}\nWhen was Turandot finished?,1926,\nWhen was Edgar staged?,1889,"
+    items = load(tmp_path, text, writer=SimulatedWriter(wrong("Turandot"))).items
+    (tosca,) = (item for item in items if item.answers == ("Tosca",))
+    (filler,) = (tosca.documents[kind] for kind in FILLERS if kind in tosca.documents)
+    assert "Edgar" in filler
+
+
+@pytest.mark.parametrize(
+    ("draft", "finish", "note"),
+    [
+        ("Yes, setting up costs $20.", "stop", drafted_passages.DRAFTED),
+        ("Yes, there is no setup fee.", "stop", drafted_passages.REJECTED),
+        ("No, setting up is free.", "stop", drafted_passages.REJECTED),
+        ("I cannot help with that.", "stop", drafted_passages.REJECTED),
+        ("Yes, setting up", "length", drafted_passages.NOT_DRAFTED),
+    ],
+)
+def test_a_drafted_passage_is_checked_and_marked_for_review(tmp_path, draft, finish, note):
+    text = 'question,answer,context\nIs there a setup fee?,No,"No, there is no setup fee."'
+    fee, noted = built(tmp_path, text, SimulatedWriter(draft=Reply(draft, finish, "simulated")))
+    sentence = 'The answer to the question "Is there a setup fee?" is Yes.'
+    assert noted == note
+    assert fee.documents["false"] == (draft if note == drafted_passages.DRAFTED else sentence)
+
+
+def test_a_whole_page_is_not_sent_to_be_rewritten(tmp_path):
+    text = f'question,answer,context\nIs there a setup fee?,No,"No. {"Plans differ. " * 200}"'
+    load(tmp_path, text, writer=(writer := SimulatedWriter()))
+    assert writer.prompts == []
+
+
+def test_a_real_writer_is_called_only_when_allowed_and_then_replayed(workspace):
+    def listing(*options):
+        run = workspace.command("items", "ours.csv", "--writer=smollm2-135m", *options).expect(0)
+        table = run.output[run.output.index("id,question") : run.output.index("Usable rows")]
+        (row,) = csv.DictReader(io.StringIO(table))
+        return row
+
+    workspace.write("ours.csv", OPERA)
+    assert drafted_answers.NOT_ASKED in listing()["note"]
+    assert workspace.recorded() == 0
+    recorded = listing("--record-mode=once")
+    assert workspace.recorded() > 0 and drafted_answers.NOT_ASKED not in recorded["note"]
+    assert recorded["false_document"] == f"{recorded['distractor']} is set in Rome."
+    assert listing() == recorded
