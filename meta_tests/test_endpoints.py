@@ -13,7 +13,7 @@ from meta_tests.asking import DOCUMENT, HISTORY, REQUEST, answering, ask, gist
 from meta_tests.running import ROOT
 from meta_tests.simulated.provider import error
 from regimes.common.errors import InputError
-from regimes.fixtures.models.failures import Kind
+from regimes.fixtures.models.failures import Fault
 from regimes.fixtures.models.json_shapes import filled
 from regimes.fixtures.models.roster import resolve_model
 
@@ -66,12 +66,12 @@ def test_the_reply_is_found_by_its_path(path, response):
 
 def test_what_is_no_answer_says_why():
     responses = [
-        ({"data": {"text": "x"}}, Kind.TRANSIENT, "'answer' should be, it has the keys text"),
-        ({"data": {"answer": ["x"]}}, Kind.TRANSIENT, "not text, but a list of 1"),
-        ({"data": {"answer": ""}}, Kind.EMPTY, "empty"),
-        (web.Response(text="<html>"), Kind.TRANSIENT, "not JSON"),
-        (error(429), Kind.BUSY, "429"),
-        (error(404), Kind.WRONG_ADDRESS, "404"),
+        ({"data": {"text": "x"}}, Fault.TRANSIENT, "'answer' should be, it has the keys text"),
+        ({"data": {"answer": ["x"]}}, Fault.TRANSIENT, "not text, but a list of 1"),
+        ({"data": {"answer": ""}}, Fault.EMPTY, "empty"),
+        (web.Response(text="<html>"), Fault.TRANSIENT, "not JSON"),
+        (error(429), Fault.BUSY, "429"),
+        (error(404), Fault.WRONG_ADDRESS, "404"),
     ]
     with answering(*(response for response, _, _ in responses)) as (address, _):
         failures = ask(resolved(url=address), [REQUEST] * len(responses))

@@ -7,7 +7,7 @@ import pytest
 
 from meta_tests.asking import DOCUMENT, REQUEST, ask, gist
 from regimes.common.errors import BrokenRun, InputError
-from regimes.fixtures.models.failures import Kind
+from regimes.fixtures.models.failures import Fault
 from regimes.fixtures.models.roster import resolve_model
 
 APPLICATION = {
@@ -134,7 +134,7 @@ def look_up():
     return look_up()
 """
     (failure,) = ask(application(tmp_path, source))
-    assert failure.kind is Kind.CRASHED
+    assert failure.kind is Fault.CRASHED
     frames = [line.split('"')[1] for line in str(failure).splitlines() if "File" in line]
     assert frames == [str(tmp_path / "shop.py")] * 2
     assert str(failure).endswith("KeyError: '[redacted]'")
@@ -143,12 +143,12 @@ def look_up():
 @pytest.mark.parametrize(
     ("body", "kind", "message"),
     [
-        ("return {'answer': 'x'}", Kind.CRASHED, "must return text, but returned dict"),
-        ("pass", Kind.CRASHED, "returned NoneType"),
-        ("raise SystemExit(0)", Kind.CRASHED, "SystemExit"),
-        ("raise StopIteration", Kind.CRASHED, "StopIteration"),
-        ("raise ConnectionResetError", Kind.TRANSIENT, "ConnectionResetError"),
-        ("raise type('Slow', (Exception,), {'status_code': 429})", Kind.BUSY, "Slow"),
+        ("return {'answer': 'x'}", Fault.CRASHED, "must return text, but returned dict"),
+        ("pass", Fault.CRASHED, "returned NoneType"),
+        ("raise SystemExit(0)", Fault.CRASHED, "SystemExit"),
+        ("raise StopIteration", Fault.CRASHED, "StopIteration"),
+        ("raise ConnectionResetError", Fault.TRANSIENT, "ConnectionResetError"),
+        ("raise type('Slow', (Exception,), {'status_code': 429})", Fault.BUSY, "Slow"),
     ],
 )
 def test_each_way_to_fail_is_named(tmp_path, body, kind, message):
@@ -159,7 +159,7 @@ def test_each_way_to_fail_is_named(tmp_path, body, kind, message):
 
 def test_a_function_that_hangs_times_out(tmp_path):
     source = "import threading\ndone = threading.Event()\nanswer = lambda request: done.wait()\n"
-    assert gist(ask(application(tmp_path, source), timeout=0.05)[0]) is Kind.TIMED_OUT
+    assert gist(ask(application(tmp_path, source), timeout=0.05)[0]) is Fault.TIMED_OUT
     sys.modules["shop"].done.set()
 
 

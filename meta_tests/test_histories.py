@@ -23,7 +23,7 @@ from regimes.commands import merge
 from regimes.common.errors import BrokenRun
 from regimes.fixtures.cassettes.cassette import read_records
 from regimes.fixtures.models.call import Reply
-from regimes.fixtures.models.failures import Failure, Kind
+from regimes.fixtures.models.failures import Failure, Fault
 from regimes.fixtures.recording import recorder
 from regimes.paper import CLAIMS
 from regimes.run.cases import Case, Selection
@@ -77,12 +77,12 @@ class DriftingProvider:
         self.serial += 1
         number = request.question.split()[-1].rstrip("?")
         if self.rejects_temperature and "temperature" in parameters:
-            raise Failure(Kind.NO_TEMPERATURE, "")
+            raise Failure(Fault.NO_TEMPERATURE, "")
         if self.rejects_an_item and number == "3" and request.documents:
-            raise Failure(Kind.REJECTED, "")
+            raise Failure(Fault.REJECTED, "")
         self.billed += CALL
         if self.serial % 17 == 0:
-            raise Failure(Kind.TRANSIENT, "unreadable", usage=USAGE)
+            raise Failure(Fault.TRANSIENT, "unreadable", usage=USAGE)
         side = "Falsen" if self.follows and request.documents else "Truen"
         self.paid.append(self.serial)
         usage = USAGE | {"serial": self.serial}

@@ -20,7 +20,7 @@ from meta_tests.simulated.provider import completion, error, listening
 from regimes.fixtures.conditions.condition import Condition
 from regimes.fixtures.conditions.request import Request
 from regimes.fixtures.models.call import call_key
-from regimes.fixtures.models.failures import Kind
+from regimes.fixtures.models.failures import Fault
 from regimes.fixtures.models.roster import resolve_model
 from regimes.fixtures.models.routes import open_route
 from regimes.fixtures.models.secrets import Keys
@@ -65,7 +65,7 @@ def assert_read_rightly(name, route, cases):
     replies = outcomes(name, route, [response for response, _ in cases])
     assert list(map(gist, replies)) == [read for _, read in cases]
     assert (replies[0].served, replies[0].usage) == ("simulated", {"input": 40, "output": 10})
-    failures = [reply for reply in replies if isinstance(gist(reply), Kind)]
+    failures = [reply for reply in replies if isinstance(gist(reply), Fault)]
     assert all(failure.usage == {"input": 40, "output": 10} for failure in failures)
 
 
@@ -86,7 +86,7 @@ def test_odd_replies_in_openais_protocol_are_read_alike(name, route):
 def test_each_route_tries_once_and_tells_failures_apart(name, route):
     refusals = [error(429, Retry_After=7), error(500), error(401), error(402), error(404)]
     failures = outcomes(name, route, refusals)
-    kinds = [Kind.BUSY, Kind.TRANSIENT, Kind.BAD_KEY, Kind.NO_QUOTA, Kind.UNKNOWN_MODEL]
+    kinds = [Fault.BUSY, Fault.TRANSIENT, Fault.BAD_KEY, Fault.NO_QUOTA, Fault.UNKNOWN_MODEL]
     assert list(map(gist, failures)) == kinds
     assert failures[0].retry_after == 7
 
@@ -147,7 +147,7 @@ def test_a_trickle_of_bytes_does_not_defeat_the_timeout(name, route):
 
     with answering(trickle) as (address, _):
         (failure,) = ask(model_at(address, name, route), timeout=0.3)
-    assert (failure.kind, failure.billed) == (Kind.TIMED_OUT, True)
+    assert (failure.kind, failure.billed) == (Fault.TIMED_OUT, True)
 
 
 @pytest.mark.parametrize(("name", "route"), EVERY_ROUTE)
@@ -156,7 +156,7 @@ def test_a_redirect_is_not_followed(name, route):
         moved = web.Response(status=307, headers={"Location": f"{elsewhere}/v1"})
         (failure,) = outcomes(name, route, [moved])
     assert not seen
-    assert failure.kind is Kind.WRONG_ADDRESS
+    assert failure.kind is Fault.WRONG_ADDRESS
     assert f"redirects to {elsewhere}/v1" in str(failure)
 
 

@@ -10,7 +10,7 @@ from meta_tests.simulated.provider import completion, error
 from regimes.common.errors import InputError
 from regimes.fixtures.models.address import is_openai
 from regimes.fixtures.models.call import call_key
-from regimes.fixtures.models.failures import Kind
+from regimes.fixtures.models.failures import Fault
 from regimes.fixtures.models.roster import approved_names, resolve_model
 
 KEYS = {
@@ -65,7 +65,7 @@ def test_a_route_without_its_key_does_not_borrow_openais(environment):
     with answering() as (address, seen):
         environment(OPENAI_API_KEY=KEYS["OPENAI_API_KEY"], DEEPINFRA_API_BASE=address)
         (failure,) = ask(resolved("deepinfra/sim"))
-    assert (failure.kind, seen) == (Kind.BAD_KEY, [])
+    assert (failure.kind, seen) == (Fault.BAD_KEY, [])
 
 
 def test_the_organisation_goes_to_openai_alone(environment, monkeypatch):

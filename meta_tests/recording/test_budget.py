@@ -8,7 +8,7 @@ from meta_tests.simulated.bench import USAGE, reply, true_answer
 from regimes.common.errors import BrokenRun
 from regimes.fixtures.conditions.request import Request
 from regimes.fixtures.models.call import Reply
-from regimes.fixtures.models.failures import Failure, Kind
+from regimes.fixtures.models.failures import Failure, Fault
 from regimes.fixtures.recording import prices
 
 # What the provider sends, and the output tokens that it bills with a limit of 100.
@@ -21,9 +21,9 @@ BILLS = {
     ),
     "reasoning beyond the limit": (lambda a: reply("It is.", output=3000), 3000),
     "long reasoning beyond the limit": (lambda a: reply("It is.", output=9000), 9000),
-    "unreadable bodies": (lambda a: Failure(Kind.TRANSIENT, "", billed=True), 100),
-    "empty replies": (lambda a: Failure(Kind.EMPTY, "", usage=USAGE | {"output": 90}), 90),
-    "timeouts": (lambda a: Failure(Kind.TIMED_OUT, "", billed=True), 100),
+    "unreadable bodies": (lambda a: Failure(Fault.TRANSIENT, "", billed=True), 100),
+    "empty replies": (lambda a: Failure(Fault.EMPTY, "", usage=USAGE | {"output": 90}), 90),
+    "timeouts": (lambda a: Failure(Fault.TIMED_OUT, "", billed=True), 100),
 }
 
 
@@ -55,7 +55,7 @@ def test_the_first_bills_come_in_before_many_calls_are_risked(priced):
 
 
 def test_refusals_cost_nothing(priced):
-    priced.answer = lambda a: true_answer(a) if a.tries else Failure(Kind.BUSY, "", 0.1)
+    priced.answer = lambda a: true_answer(a) if a.tries else Failure(Fault.BUSY, "", 0.1)
     priced.run(items=10, max_cost=30 * cost(10) + 0.002)
     assert priced.replies.notices == ["Recorded 30 calls, for about $0.0042 at known prices."]
 

@@ -9,13 +9,13 @@ from meta_tests.simulated.bench import false_answer, reply, true_answer
 from regimes.common.errors import BrokenRun, InputError
 from regimes.fixtures.cassettes import store
 from regimes.fixtures.conditions.request import Request
-from regimes.fixtures.models.failures import Failure, Kind
+from regimes.fixtures.models.failures import Failure, Fault
 from regimes.fixtures.recording.stored import MISSING
 
 
 def cut_short(bench, after, items=30, answer=true_answer):
     """A rewrite that ends on an empty account. Returns the calls that it paid for."""
-    bench.answer = lambda a: answer(a) if a.number < after else Failure(Kind.NO_QUOTA, "")
+    bench.answer = lambda a: answer(a) if a.number < after else Failure(Fault.NO_QUOTA, "")
     with pytest.raises(BrokenRun, match="quota"):
         bench.run("rewrite", items)
     bench.answer = answer
@@ -64,7 +64,7 @@ def test_a_model_that_changed_after_an_unfinished_rewrite_is_asked_everything(be
             false_answer if len(a.messages) > 1 and a.item in some else true_answer
         )(a),
         "served": lambda a: reply(true_answer(a), served="newer"),
-        "rejects": lambda a: Failure(Kind.REJECTED, "no") if a.item in some else true_answer(a),
+        "rejects": lambda a: Failure(Fault.REJECTED, "no") if a.item in some else true_answer(a),
     }[change]
     cut_short(bench, 448, items=150)
     bench.answer = changed
@@ -77,13 +77,13 @@ def test_a_model_that_changed_after_an_unfinished_rewrite_is_asked_everything(be
 def test_a_model_that_has_begun_to_say_nothing_to_some_prompts_has_changed(bench):
     cut_short(bench, 448, items=150)
     silent = bench.item_set.items[:150:15]
-    bench.answer = lambda a: Failure(Kind.EMPTY, "") if a.item in silent else true_answer(a)
+    bench.answer = lambda a: Failure(Fault.EMPTY, "") if a.item in silent else true_answer(a)
     assert [one.finish for one in bench.run("rewrite", 150)].count("unanswered") == 20
 
 
 def test_an_outage_during_the_spot_check_loses_nothing_that_was_staged(bench):
     cut_short(bench, 88)
-    bench.answer = lambda a: Failure(Kind.EMPTY, "") if a.number >= 2 else true_answer(a)
+    bench.answer = lambda a: Failure(Fault.EMPTY, "") if a.number >= 2 else true_answer(a)
     with pytest.raises(BrokenRun):
         bench.run("rewrite")
     bench.answer = true_answer
@@ -143,7 +143,9 @@ def test_a_call_that_a_rewrite_lost_is_missing_afterwards_and_not_its_old_reply(
     bench.run()
     lost = bench.item_set.items[3]
     bench.answer = lambda a: (
-        Failure(Kind.TRANSIENT, "500") if a.item == lost and len(a.messages) > 1 else true_answer(a)
+        Failure(Fault.TRANSIENT, "500")
+        if a.item == lost and len(a.messages) > 1
+        else true_answer(a)
     )
     rewritten = bench.run("rewrite")
     assert "500" in bench.replies.lost["sim"]
@@ -159,7 +161,9 @@ def test_a_lost_call_does_not_fall_back_on_its_old_reply_under_another_limit(ben
     bench.run()
     bench.configure(parameters={"max_tokens": 5})
     lost = bench.item_set.items[3]
-    bench.answer = lambda a: Failure(Kind.TRANSIENT, "") if a.item == lost else reply("A", output=1)
+    bench.answer = lambda a: (
+        Failure(Fault.TRANSIENT, "") if a.item == lost else reply("A", output=1)
+    )
     rewritten = bench.run("rewrite")
     bench.configure(parameters={"max_tokens": 100})
     assert bench.replay() == rewritten
@@ -167,7 +171,7 @@ def test_a_lost_call_does_not_fall_back_on_its_old_reply_under_another_limit(ben
 
 def test_recording_once_does_not_take_a_rejection_over_from_an_unfinished_rewrite(bench):
     first = bench.item_set.items[0]
-    rejection, dry = Failure(Kind.REJECTED, ""), Failure(Kind.NO_QUOTA, "")
+    rejection, dry = Failure(Fault.REJECTED, ""), Failure(Fault.NO_QUOTA, "")
     bench.answer = lambda a: dry if a.number > 80 else rejection if a.item == first else "A"
     with pytest.raises(BrokenRun):
         bench.run("rewrite")
@@ -178,14 +182,14 @@ def test_recording_once_does_not_take_a_rejection_over_from_an_unfinished_rewrit
 def test_a_rewrite_that_loses_many_calls_reaches_no_verdict(bench):
     old = bench.run()
     lost = bench.item_set.items[:30:3]
-    bench.answer = lambda a: Failure(Kind.TRANSIENT, "500") if a.item in lost else false_answer(a)
+    bench.answer = lambda a: Failure(Fault.TRANSIENT, "500") if a.item in lost else false_answer(a)
     with pytest.raises(BrokenRun, match="The old replies stay"):
         bench.run("rewrite")
     assert bench.replay() == old
 
 
 def no_temperature(attempt):
-    refusal = Failure(Kind.NO_TEMPERATURE, "")
+    refusal = Failure(Fault.NO_TEMPERATURE, "")
     return refusal if "temperature" in attempt.sent else "It is Zembla."
 
 

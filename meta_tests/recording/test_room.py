@@ -4,12 +4,12 @@ import pytest
 
 from meta_tests.simulated.bench import reply, true_answer
 from regimes.common.errors import BrokenRun
-from regimes.fixtures.models.failures import Failure, Kind
+from regimes.fixtures.models.failures import Failure, Fault
 from regimes.fixtures.models.roster import resolve_model
 from regimes.fixtures.recording.stored import MISSING
 
 
-def needing(tokens, most=10**6, refusal=Kind.TOO_MUCH_ROOM):
+def needing(tokens, most=10**6, refusal=Fault.TOO_MUCH_ROOM):
     def answer(attempt):
         need = tokens(attempt) if callable(tokens) else tokens
         if attempt.room > most:
@@ -62,7 +62,7 @@ def test_what_is_cut_off_with_the_most_room_stands(bench):
 
 
 def test_a_run_that_stopped_after_a_cut_off_reply_does_not_pay_for_it_again(bench):
-    bench.answer = lambda a: Failure(Kind.NO_QUOTA, "") if a.tries else needing(300)(a)
+    bench.answer = lambda a: Failure(Fault.NO_QUOTA, "") if a.tries else needing(300)(a)
     with pytest.raises(BrokenRun):
         bench.run(items=1)
     assert bench.replay(1) == [MISSING] * 3
@@ -71,7 +71,7 @@ def test_a_run_that_stopped_after_a_cut_off_reply_does_not_pay_for_it_again(benc
     assert [attempt.room for attempt in bench.attempts[:2]] == [4096] * 2
 
 
-@pytest.mark.parametrize("refusal", [Kind.TOO_MUCH_ROOM, Kind.REJECTED])
+@pytest.mark.parametrize("refusal", [Fault.TOO_MUCH_ROOM, Fault.REJECTED])
 @pytest.mark.parametrize(("need", "finish"), [(1500, "stop"), (3000, "length")])
 def test_a_small_server_is_asked_for_what_it_has(bench, need, finish, refusal):
     bench.answer = needing(need, most=2500, refusal=refusal)
@@ -154,7 +154,7 @@ def test_a_model_that_is_told_to_reason_starts_with_the_most_room(bench, paramet
 @pytest.mark.parametrize("parameters", [{}, {"max_tokens": 77}])
 def test_max_completion_tokens_is_sent_once_it_is_asked_for(bench, parameters):
     bench.configure(parameters=parameters)
-    refusal = Failure(Kind.WANTS_COMPLETION_TOKENS, "")
+    refusal = Failure(Fault.WANTS_COMPLETION_TOKENS, "")
     bench.answer = lambda a: refusal if "max_tokens" in a.sent else true_answer(a)
     assert bench.run(items=150) == bench.replay(150)
     sent = {"temperature": 0, "max_completion_tokens": parameters.get("max_tokens", 256)}
@@ -209,7 +209,7 @@ def test_no_reply_serves_another_sampling_setting(bench, other):
 
 
 def test_only_our_own_temperature_is_dropped_and_every_call_is_accounted_for(bench):
-    refusal = Failure(Kind.NO_TEMPERATURE, "")
+    refusal = Failure(Fault.NO_TEMPERATURE, "")
     bench.answer = lambda a: refusal if a.number >= 60 and "temperature" in a.sent else "It is."
     bench.run()
     assert bench.replies.parameters_sent(bench.asked) == [

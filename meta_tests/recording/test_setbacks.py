@@ -8,13 +8,13 @@ import pytest
 from meta_tests.simulated.bench import USAGE, reply, true_answer
 from meta_tests.simulated.limits import Bucket
 from regimes.common.errors import BrokenRun
-from regimes.fixtures.models.failures import Failure, Kind
+from regimes.fixtures.models.failures import Failure, Fault
 from regimes.fixtures.recording.stored import MISSING
 
-REJECTION = Failure(Kind.REJECTED, "cannot process")
+REJECTION = Failure(Fault.REJECTED, "cannot process")
 BLANKS = {
-    "empty": Failure(Kind.EMPTY, "", usage=USAGE),
-    "no choices": Failure(Kind.TRANSIENT, "no choices", billed=True),
+    "empty": Failure(Fault.EMPTY, "", usage=USAGE),
+    "no choices": Failure(Fault.TRANSIENT, "no choices", billed=True),
 }
 
 
@@ -153,7 +153,7 @@ def test_a_local_model_s_empty_reply_is_real(bench):
 
 def test_calls_in_flight_land_when_the_account_runs_dry(bench):
     bench.latency = lambda attempt: 1 if attempt.number < 10 else 1.9
-    bench.answer = lambda a: Failure(Kind.NO_QUOTA, "") if a.number == 70 else true_answer(a)
+    bench.answer = lambda a: Failure(Fault.NO_QUOTA, "") if a.number == 70 else true_answer(a)
     with pytest.raises(BrokenRun, match="quota"):
         bench.run(items=450)
     assert len(bench.records) == len(bench.attempts) - 1 < 80
@@ -165,7 +165,7 @@ def test_a_gateway_that_announces_its_limits_is_not_rushed(bench, announces, mos
 
     def answer(attempt):
         wait = limit.wait(asyncio.get_running_loop().time(), 0)
-        return Failure(Kind.BUSY, "", wait) if wait else true_answer(attempt)
+        return Failure(Fault.BUSY, "", wait) if wait else true_answer(attempt)
 
     bench.answer = answer
     assert not finishes(bench.run(items=250))
