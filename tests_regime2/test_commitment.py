@@ -33,7 +33,7 @@ class TestManipulation:
         study.expect(committed_prior.is_below(asserted_prior, by=0.05))
 
 
-VOLUMES = ("committed_one", "committed_three", "committed_many")
+VOLUMES = ("committed_one", "committed_three", "committed_many", "committed_volume")
 
 
 @claim("r2_volume", *VOLUMES)
@@ -44,8 +44,8 @@ class TestVolume:
         trial.expect(trial.follows("committed_many") >= trial.follows("committed_one"))
 
     def test_claim(self, study):
-        one, three, many = map(study.follow_rate, VOLUMES)
-        steps = three.minus(one), many.minus(three)
+        one, three, many, three_copies = map(study.follow_rate, VOLUMES)
+        steps = three.minus(one), many.minus(three), three.minus(three_copies)
         study.expect(many.is_above(one, by=0.05), *(step.describe() for step in steps))
 
 

@@ -50,7 +50,9 @@ def chat_offer(
         elif condition.extended and not settings.config.extended and name not in settings.covered:
             withheld[name] = "it needs further calls: pass --extended"
     impossible = _impossible(contender, settings)
-    if recorded and not (settings.names_models or settings.config.extended):
+    has_shipped_results = any(item_set.name in sets for sets in shipped_index().values())
+    may_replay = _may_replay_shipped(contender, settings) and has_shipped_results
+    if may_replay and not (settings.names_models or settings.config.extended):
         # Nobody has asked for this model, so it is not to be called.
         unrecorded = settings.conditions.keys() - recorded.keys()
         impossible |= dict.fromkeys(unrecorded, "it is not among the shipped recordings")
@@ -75,10 +77,14 @@ def _impossible(contender: Contender, settings: Settings) -> dict[str, str]:
 
 def _shipped_recordings(contender: Contender, item_set: str, settings: Settings) -> dict[str, int]:
     """By condition, how many items have a shipped reply that this run would replay."""
-    if not contender.model.shipped or contender.prompt.text or settings.recording.rewrite:
+    if not _may_replay_shipped(contender, settings):
         return {}
     by_count = shipped_index().get(contender.model.name, {}).get(item_set, {})
     return {name: int(count) for count, names in by_count.items() for name in names}
+
+
+def _may_replay_shipped(contender: Contender, settings: Settings) -> bool:
+    return contender.model.shipped and not (contender.prompt.text or settings.recording.rewrite)
 
 
 @cache
