@@ -67,6 +67,15 @@ def test_the_upgrade_to_the_3b_is_as_the_readme_says(workspace, prefer, decision
     assert run.json("run")["decision"] == decision
 
 
+def test_the_shipped_results_on_longtail_stand_and_its_tiers_test_a_strong_model(workspace):
+    run = workspace.run("-m", "not interp", "-k", "test_claim", "--items=longtail")
+    rows = run.expect(0, "The shipped results still stand").observations
+    assert set(rows["model"]) == {"smollm2-360m", "smollm3-3b"}
+    closed_book = rows[(rows["model"] == "smollm3-3b") & (rows["condition"] == "closed_book")]
+    known = (closed_book["outcome"] == "memory").groupby(closed_book["tier"]).mean()
+    assert known["high"] >= 0.75 and known["low"] <= 0.20
+
+
 def test_the_papers_scorer_changes_the_outcomes_but_is_no_regression(workspace):
     arguments = ["-k", "r2_commitment and test_claim", "--model=smollm2-1.7b"]
     paper = workspace.run(*arguments, "--scorer=paper").expect(0).observations
