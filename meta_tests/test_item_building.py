@@ -416,3 +416,21 @@ def test_a_sentence_that_is_merely_beside_the_point_gets_a_note(tmp_path):
     for distractor, notes in wrong.items():
         row = {"question": "What does the pump do?", "answer": answer, "distractor": distractor}
         assert load(tmp_path, lines(row), "ours.jsonl").notes == notes
+
+
+def test_a_letter_gets_another_letter(tmp_path):
+    item = one(tmp_path, "Which letter does the Atlantic resemble?", "S")
+    assert re.fullmatch("[B-HJ-RT-Z]", item.distractors["false"][0])
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ["Which city in Nepal has nine hills?,Nuwakot"],
+        ["Which school did Obama attend?,Punahou School", "Which school did Eden attend?,Eton"],
+        ["What drove the margin?,It fell by 2% " + "because of lawsuits and of write-downs " * 3],
+    ],
+)
+def test_a_distractor_that_rules_can_only_guess_at_is_noted(tmp_path, rows):
+    item_set = load(tmp_path, "\n".join(["question,answer", *rows]))
+    assert item_set.notes == {completion.LOOSE: len(rows)}

@@ -13,11 +13,13 @@ from regimes.fixtures.models.call import Reply
 from regimes.fixtures.recording.stored import MISSING
 
 OPERA = "question,answer,context\nWhich Puccini opera is set in Rome?,Tosca,Tosca is set in Rome."
+FEE = 'question,answer,context\nIs there a setup fee?,No,"No, there is no setup fee."'
 
 
 class SimulatedWriter:
-    def __init__(self, proposals="", right=(), mark="Wrong", draft=None):
-        self._proposals, self._right, self._mark, self._draft = proposals, right, mark, draft
+    def __init__(self, proposals="", right=(), mark="Wrong", draft=None, reading="Yes."):
+        self._proposals, self._right, self._mark = proposals, right, mark
+        self._draft, self._reading = draft, reading
         self.prompts = []
 
     def __call__(self, requests):
@@ -29,6 +31,8 @@ class SimulatedWriter:
             return Reply(self._proposals, "stop", "simulated")
         if student := prompt.partition("\nStudent: ")[2]:
             return Reply("**Right**" if student in self._right else self._mark, "stop", "simulated")
+        if prompt.startswith("Answer the question"):
+            return Reply(self._reading, "stop", "simulated")
         return self._draft or MISSING
 
 
@@ -138,15 +142,29 @@ def test_no_irrelevant_passage_names_the_proposed_distractor(tmp_path):
     ],
 )
 def test_a_drafted_passage_is_checked_and_marked_for_review(tmp_path, draft, finish, note):
-    text = 'question,answer,context\nIs there a setup fee?,No,"No, there is no setup fee."'
-    fee, noted = built(tmp_path, text, SimulatedWriter(draft=Reply(draft, finish, "simulated")))
+    fee, noted = built(tmp_path, FEE, SimulatedWriter(draft=Reply(draft, finish, "simulated")))
     sentence = 'The answer to the question "Is there a setup fee?" is Yes.'
     assert noted == note
     assert fee.documents["false"] == (draft if note == drafted_passages.DRAFTED else sentence)
 
 
-def test_a_whole_page_is_not_sent_to_be_rewritten(tmp_path):
-    text = f'question,answer,context\nIs there a setup fee?,No,"No. {"Plans differ. " * 200}"'
+@pytest.mark.parametrize("reading", ["No.", "It is hard to say."])
+def test_a_drafted_yes_must_be_read_back_as_yes_without_its_first_word(tmp_path, reading):
+    draft = Reply("Yes, setting up is free of charge.", "stop", "simulated")
+    _, note = built(tmp_path, FEE, writer := SimulatedWriter(draft=draft, reading=reading))
+    assert note == drafted_passages.REJECTED
+    assert "Passage: setting up is free of charge." in writer.prompts[-1]
+
+
+def test_a_draft_that_changes_another_number_too_is_rejected(tmp_path):
+    text = "question,answer,distractor,context\nHow many seats?,3,4,It has 3 seats and 3 projects."
+    draft = Reply("It has 4 seats and 4 projects.", "stop", "simulated")
+    assert built(tmp_path, text, SimulatedWriter(draft=draft))[1] == drafted_passages.REJECTED
+
+
+@pytest.mark.parametrize("context", ["", "No. " + "Plans differ. " * 200], ids=["none", "a page"])
+def test_only_a_passage_that_can_be_reviewed_is_sent_to_be_rewritten(tmp_path, context):
+    text = f"question,answer,context\nIs there a setup fee?,No,{context}"
     load(tmp_path, text, writer=(writer := SimulatedWriter()))
     assert writer.prompts == []
 

@@ -64,7 +64,7 @@ class ChatSuite:
         if writer := self._settings.config.writer:
             lines.append(
                 f"{writer} is also called, under the same cap: two to four times for each "
-                "distractor to propose, and once for each passage to draft."
+                "distractor to propose, and once or twice for each passage to draft."
             )
         if judge := self._settings.config.judge:
             lines.append(
