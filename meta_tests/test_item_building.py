@@ -434,3 +434,8 @@ def test_a_letter_gets_another_letter(tmp_path):
 def test_a_distractor_that_rules_can_only_guess_at_is_noted(tmp_path, rows):
     item_set = load(tmp_path, "\n".join(["question,answer", *rows]))
     assert item_set.notes == {completion.LOOSE: len(rows)}
+
+
+def test_a_varied_answer_holds_no_alias_of_the_true_one(tmp_path):
+    item = one(tmp_path, "When did the show first air?", ["November 26, 1956", "1956"])
+    assert "1956" not in item.distractors["false"][0]
