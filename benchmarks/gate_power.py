@@ -113,7 +113,7 @@ def _counted(measure: Measure) -> np.ndarray:
 SCENARIOS = {
     "Unchanged, 1 condition": (Scenario((TARGET,)), 500),
     "Unchanged, 5 conditions": (Scenario(), 1000),
-    "Unchanged, 29 conditions": (Scenario(EVERY_CONDITION), 250),
+    "Unchanged, 32 conditions": (Scenario(EVERY_CONDITION), 250),
     "Accuracy rises 6 points": (Scenario(shift=0.06, shifted=CLOSED_BOOK), 400),
     "10 points": (Scenario(shift=0.10), 1000),
     "10 points into `neither`": (Scenario(shift=0.10, becomes=NEITHER), 500),

@@ -48,7 +48,7 @@ def test_a_system_prompt_reaches_every_condition(workspace, provider, live):
     run = workspace.run(
         *live, "-m", "not interp", "--extended", "--sample=3", f"--system-prompt={prompt}"
     )
-    assert run.observations["condition"].nunique() == 24
+    assert run.observations["condition"].nunique() == 27
     assert all(
         a.body["messages"][0]["content"].startswith("Answer {tersely}.") for a in provider.attempts
     )
