@@ -375,7 +375,7 @@ def test_the_simulation_decides_as_the_gate_does():
     [
         ("Unchanged, 1 condition", TYPICAL, 200, 0, 0.07),
         ("Unchanged, 5 conditions", NOISY, 200, 0, 0.07),
-        ("Unchanged, 29 conditions", TYPICAL, 25, 0, 0.12),
+        ("Unchanged, 32 conditions", TYPICAL, 25, 0, 0.12),
         ("Unchanged, 2% doubtful", TYPICAL, 100, 0, 0.1),
         ("Accuracy rises 6 points", TYPICAL, 100, 0, 0.08),
         ("10 points", NOISY, 100, 0.92, 1),
