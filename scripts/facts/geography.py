@@ -71,19 +71,20 @@ def located(city: Place, code: str, regions: dict[str, Region]) -> Candidate | N
 def _countries() -> dict[str, Region]:
     return {
         code: Region(_country(code), cities)
-        for code, cities in grouped("countrycode", CITIES).items()
+        for code, cities in _grouped("countrycode", CITIES).items()
         if COUNTRIES[code]["population"] > 300_000 and code not in RULES["contested"]["countries"]
     }
 
 
 @cache
 def _states() -> dict[str, Region]:
-    cities = grouped("admin1code", [city for city in CITIES if city["countrycode"] == "US"])
-    return {
-        code: Region(state(STATES[code]["name"], cities[code]), cities[code])
-        for code in STATES
-        if code != "DC"
-    }
+    return states_of("US", {code: STATES[code]["name"] for code in STATES if code != "DC"})
+
+
+def states_of(country: str, names: dict[str, str]) -> dict[str, Region]:
+    """`names` is by GeoNames' code."""
+    cities = _grouped("admin1code", [city for city in CITIES if city["countrycode"] == country])
+    return {code: Region(_state(name, cities[code]), cities[code]) for code, name in names.items()}
 
 
 @cache
@@ -121,13 +122,13 @@ def _country(code: str) -> Solution:
     return Solution(aliases, phrase, details, per_billion(name))
 
 
-def state(name: str, cities: list[Place]) -> Solution:
+def _state(name: str, cities: list[Place]) -> Solution:
     first, second = [city["name"] for city in cities[1:] if name not in city["name"]][:2]
     details = f"The same state is home to {first} and {second}."
     return Solution((name,), name, details, per_billion(name))
 
 
-def grouped(key: str, cities: list[Place]) -> dict[str, list[Place]]:
+def _grouped(key: str, cities: list[Place]) -> dict[str, list[Place]]:
     groups = defaultdict(list)
     for city in cities:
         groups[city[key]].append(city)

@@ -15,13 +15,11 @@ from scripts.facts.geography import (
     CITIES,
     COUNTRIES,
     Place,
-    Region,
     distance,
-    grouped,
     located,
     plain,
-    state,
     state_fact,
+    states_of,
     unambiguous_cities,
 )
 from scripts.longtail.exposure import RULES, exposure, tier_of
@@ -57,11 +55,7 @@ def _us_towns(namesakes: Counter[str]) -> list[Candidate]:
 
 
 def _mexican_villages(namesakes: Counter[str]) -> list[Candidate]:
-    towns = grouped("admin1code", [city for city in CITIES if city["countrycode"] == "MX"])
-    states = {
-        code: Region(state(name, towns[code]), towns[code])
-        for code, name in RULES["mexican_states"].items()
-    }
+    states = states_of("MX", RULES["mexican_states"])
     facts = []
     for town in unambiguous_cities():
         is_village = town["countrycode"] == "MX" and town["population"] < VILLAGE
