@@ -9,8 +9,8 @@ from typing import Any
 from chemicals.elements import simple_formula_parser
 from chemicals.identifiers import ChemicalMetadataDB
 
+from scripts import wordnet
 from scripts.facts.candidate import Candidate, Solution
-from scripts.longtail import wordnet
 from scripts.longtail.exposure import RULES, exposure, tier_of
 
 # A systematic name can be counted out: "hex" is six.
