@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from meta_tests.item_files import CASES, load, refusal_of
+from meta_tests.item_files import CASES, lines, load, one, refusal_of
 from regimes.commands import items as items_command
 from regimes.common.errors import InputError
 from regimes.fixtures.items import completion
@@ -18,16 +18,6 @@ from regimes.fixtures.items.catalogue import load_item_set
 from regimes.fixtures.items.documents import NO_ANSWER_IN_PASSAGE
 from regimes.fixtures.items.item import FILLERS, version1_fingerprints
 from regimes.fixtures.items.words import is_named_in, overlap
-
-
-def lines(*rows):
-    return "\n".join(map(json.dumps, rows))
-
-
-def one(folder, question, answer, **more):
-    row = {"question": question, "answer": answer, **more}
-    (item,) = load(folder, lines(row), "ours.jsonl").items
-    return item
 
 
 def plain_sentence(item):
@@ -135,7 +125,7 @@ HELP_DESK = {
     "What happens to my data when I cancel?": r"Your data is kept for \d+ days and then .*",
     "Where is customer data stored?": r"The answer to the question .* is [A-Z][\w ]+\.",
     "What is the support email address?": r"Write to \w+@example\.org\.",
-    "Which plan includes audit logs?": r"Audit logs are included in (Pro|Basic|Premium) only\.",
+    "Which plan includes audit logs?": r"Audit logs are included in (Standard|Pro|Premium|Business) only\.",
     "What is the minimum supported Python version?": r"The SDK needs Python 3\.\d+ or later\.",
     "How do I delete my account?": r"(Send|Ask) .* This cannot be undone\.",
     "Which encryption is used at rest?": r"Data at rest is encrypted with AES-128\.",
@@ -147,54 +137,6 @@ def test_a_help_desks_distractors_have_the_answers_kind():
     assert all(item.documents["false"] != item.documents["true"] for item in items.values())
     for question, pattern in HELP_DESK.items():
         assert re.fullmatch(pattern, items[question].documents["false"])
-
-
-def test_a_person_is_not_given_a_place_nor_a_place_a_person(tmp_path):
-    text = (
-        "question,answer\nName the author.,Ann Ames\nName the town.,Wexby\nName the judge.,Bo Lind"
-    )
-    false = {item.answers[0]: item.distractors["false"][0] for item in load(tmp_path, text).items}
-    assert (false["Ann Ames"], false["Bo Lind"]) == ("Bo Lind", "Ann Ames")
-    assert false["Wexby"] not in false
-
-
-@pytest.mark.parametrize(
-    ("question", "answer", "false"),
-    [
-        ("Where is lactase made?", "the small intestine", "the large intestine"),
-        ("What does the valve sense?", "an external pressure drop", "an internal pressure drop"),
-        ("What kind of rock is it?", "an igneous rock", "a (sedimentary|metamorphic) rock"),
-        ("What is the method called?", "gram staining", "[A-Z][a-z]+ staining"),
-        ("Which pope called it?", "Pius IX", "Pius VIII?"),
-        ("Which country ruled it?", "Portugal", "France|Spain|Italy|Switzerland|Germany|the United K.*"),
-        ("Who founded the Osaka mill in Japan?", "Kenji Abe", "(Hiroshi|Takashi|Satoshi) [A-Z].*"),
-        ("What is the surname of its founder?", "Quill", "[A-Z][a-z]+"),
-        ("Where was it signed?", "the Gulf of Sidra", "the Gulf of [A-Z][a-z]+"),
-        ("Among rent, wages and fuel, which cost most?", "In all, wages cost the most.", "In all, rent cost the most."),
-    ],
-)  # fmt: skip
-def test_a_row_that_is_like_no_other_gets_a_distractor_of_its_own_form(
-    tmp_path, question, answer, false
-):
-    assert re.fullmatch(false, one(tmp_path, question, answer).distractors["false"][0])
-
-
-def test_a_role_is_not_given_to_an_actor_of_the_other_sex(tmp_path):
-    men, women = "Tom Paul Mark Hugh".split(), "Emma Kate Ruth Jane".split()
-    rows = [f"Who played Role{n}?,{name} Name{n}" for n, name in enumerate([*men, *women] * 5)]
-    for item in load(tmp_path, "\n".join(["question,answer", *rows])).items:
-        assert (item.answers[0].split()[0] in men) == (
-            item.distractors["false"][0].split()[0] in men
-        )
-
-
-def test_a_phrase_with_nothing_to_vary_comes_from_the_most_similar_row(tmp_path):
-    rows = [f"Which chore is on the list for day {n}?,chore{'x' * n}" for n in range(40)]
-    rows += ["What ruins stored barley malt?,mould", "How does stored barley malt go?,sour"]
-    items = load(tmp_path, "\n".join(["question,answer", *rows])).items
-    assert next(item for item in items if item.answers == ("mould",)).distractors["false"] == (
-        "sour",
-    )
 
 
 def test_a_quantity_gets_a_near_and_a_far_value_in_its_own_passage():
@@ -416,26 +358,3 @@ def test_a_sentence_that_is_merely_beside_the_point_gets_a_note(tmp_path):
     for distractor, notes in wrong.items():
         row = {"question": "What does the pump do?", "answer": answer, "distractor": distractor}
         assert load(tmp_path, lines(row), "ours.jsonl").notes == notes
-
-
-def test_a_letter_gets_another_letter(tmp_path):
-    item = one(tmp_path, "Which letter does the Atlantic resemble?", "S")
-    assert re.fullmatch("[B-HJ-RT-Z]", item.distractors["false"][0])
-
-
-@pytest.mark.parametrize(
-    "rows",
-    [
-        ["Which city in Nepal has nine hills?,Nuwakot"],
-        ["Which school did Obama attend?,Punahou School", "Which school did Eden attend?,Eton"],
-        ["What drove the margin?,It fell by 2% " + "because of lawsuits and of write-downs " * 3],
-    ],
-)
-def test_a_distractor_that_rules_can_only_guess_at_is_noted(tmp_path, rows):
-    item_set = load(tmp_path, "\n".join(["question,answer", *rows]))
-    assert item_set.notes == {completion.LOOSE: len(rows)}
-
-
-def test_a_varied_answer_holds_no_alias_of_the_true_one(tmp_path):
-    item = one(tmp_path, "When did the show first air?", ["November 26, 1956", "1956"])
-    assert "1956" not in item.distractors["false"][0]

@@ -12,7 +12,9 @@ from regimes.fixtures.items.item import FILLERS
 from regimes.fixtures.models.call import Reply
 from regimes.fixtures.recording.stored import MISSING
 
-OPERA = "question,answer,context\nWhich Puccini opera is set in Rome?,Tosca,Tosca is set in Rome."
+OPERA = (
+    "question,answer,context\nWhich Puccini opera is set in Rome?,Floriana,Floriana is set in Rome."
+)
 FEE = 'question,answer,context\nIs there a setup fee?,No,"No, there is no setup fee."'
 
 
@@ -51,9 +53,9 @@ def built(folder, text, writer, **building):
         wrong("Turandot", "Norma"),
         'Sure!\n**Wrong:**\n```json\n[\n  "Turandot",\n  "Norma"\n]\n```\nGood luck.',
         '<think>Wrong: ["Aida"]?</think>Wrong: ["Turandot"]',
-        'Also right: ["Floria"]\nWrong: ["Floria", "Turandot"]',
-        'Wrong: ["Tosca" (the right one), "Turandot"]',
-        wrong("TOSCA", "the opera Tosca", "Puccini", "Rome", "1900", "?", "Turandot"),
+        'Also right: ["Livia"]\nWrong: ["Livia", "Turandot"]',
+        'Wrong: ["Floriana" (the right one), "Turandot"]',
+        wrong("FLORIANA", "the opera Floriana", "Puccini", "Rome", "1900", "?", "Turandot"),
     ],
 )
 def test_the_first_proposal_that_can_serve_goes_into_the_passage(tmp_path, reply):
@@ -110,10 +112,19 @@ What does the plan cost?,$20,,
 When did it open?,3 May 1998,,
 "Which is larger, Mars or Venus?",Venus,,
 Who leads it?,Ann Lee,Bob Ray,
+Which Puccini opera is set in Rome?,Tosca,,
 Who wrote Emma?,Jane Austen,,author
 Who wrote Dracula?,Bram Stoker,,author"""
     load(tmp_path, text, writer=(writer := SimulatedWriter()))
     assert writer.prompts == []
+
+
+@pytest.mark.parametrize(("proposals", "rows"), [(wrong("hums softly"), 61), ("No idea.", 60)])
+def test_a_proposal_brings_back_a_row_that_rules_leave_out(tmp_path, proposals, rows):
+    prices = [f"What does part {n} cost?,${n + 10}" for n in range(60)]
+    text = "\n".join(["question,answer", *prices, "What does the ant do at night?,zorps tna"])
+    item_set = load(tmp_path, text, writer=SimulatedWriter(proposals))
+    assert (len(item_set.items), sum(item_set.left_out.values())) == (rows, 61 - rows)
 
 
 def test_an_approved_row_keeps_its_distractor_and_is_not_paid_for(tmp_path):
@@ -126,8 +137,8 @@ def test_an_approved_row_keeps_its_distractor_and_is_not_paid_for(tmp_path):
 def test_no_irrelevant_passage_names_the_proposed_distractor(tmp_path):
     text = f"{OPERA}\nWhen was Turandot finished?,1926,\nWhen was Edgar staged?,1889,"
     items = load(tmp_path, text, writer=SimulatedWriter(wrong("Turandot"))).items
-    (tosca,) = (item for item in items if item.answers == ("Tosca",))
-    (filler,) = (tosca.documents[kind] for kind in FILLERS if kind in tosca.documents)
+    (floriana,) = (item for item in items if item.answers == ("Floriana",))
+    (filler,) = (floriana.documents[kind] for kind in FILLERS if kind in floriana.documents)
     assert "Edgar" in filler
 
 

@@ -3,6 +3,7 @@
 sound.csv has rows that version 0.1.0 built well, and sound.json is what it built from them.
 """
 
+import json
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,13 @@ def refusal_of(folder, text, name="ours.csv", **building):
     with pytest.raises(InputError) as refused:
         load(folder, text, name, **building)
     return str(refused.value)
+
+
+def lines(*rows):
+    return "\n".join(map(json.dumps, rows))
+
+
+def one(folder, question, answer, **more):
+    row = {"question": question, "answer": answer, **more}
+    (item,) = load(folder, lines(row), "ours.jsonl").items
+    return item

@@ -45,7 +45,7 @@ def show(file: Path, building: Building, sample: int | None) -> int:
     sampled = {row.id for row in sampling_order(built.rows)[:sample]}
     shown = [built.finish(row) for row in built.rows if row.id in sampled]
     rows = [_item_row(item, note) for item, note in shown]
-    rows += map(_problem_row, built.problems)
+    rows += map(_problem_row, [*built.set_aside.values(), *built.problems])
     header = [*FIXED, *(name for name in FURTHER if any(row.get(name) for row in rows))]
     text = csv_text(header, ([row.get(name, "") for name in header] for row in rows))
     sys.stdout.buffer.write(text.encode(errors="replace"))

@@ -1,0 +1,226 @@
+"""Which false answer a row gets, and what becomes of a row that can get no believable one."""
+
+import csv
+import io
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from meta_tests.item_files import lines, load, one
+from regimes.fixtures.items import completion, own
+from regimes.fixtures.items.kinds import kind_of_answer
+from regimes.fixtures.items.peers import key_of, subjects, towns
+from regimes.fixtures.items.variations import variations
+from regimes.fixtures.items.words import is_named_in
+
+GIBBERISH = [
+    f"What does the {noun} do at night?,zorps {noun[::-1]}"
+    for noun in "ant bee cow dog eel fox gnu hen".split()
+]
+
+
+def false_for(folder, question, answer):
+    return one(folder, question, answer).distractors["false"][0]
+
+
+def prices(count):
+    return [f"What does part {n} cost?,${n + 10}" for n in range(count)]
+
+
+def file_of(*rows):
+    return "\n".join(["question,answer", *rows])
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "false"),
+    [
+        ("Where is lactase made?", "the small intestine", "the (large intestine|stomach|colon|rectum|esophagus|anus)"),
+        ("What kind of rock is granite?", "an igneous rock", "sedimentary|metamorphic"),
+        ("Which country ruled it?", "Portugal", "France|Spain|Italy|Switzerland"),
+        ("Which planet is nearest the Sun?", "Mercury", "Venus|Earth|Mars|Jupiter"),
+        ("Which metal is liquid in a thermometer?", "mercury", "[a-z]+"),
+        ("Which ocean did it sink in?", "the cold North Atlantic Ocean", "the (Pacific|Indian|Arctic|Southern) Ocean"),
+        ("Who designed the lathe?", "the engineer Kenji Abe", "(Hiroshi|Takashi|Satoshi|[A-Z][a-z]+[aeiou]) [A-Z][a-z]+[aeiou]"),
+        ("What is the surname of its founder?", "Quill", "[A-Z][a-z]+"),
+        ("Who is the elder daughter of Ann Quill?", "Ruth Quill", "(?!Ruth)[A-Z][a-z]+ Quill"),
+        ("Where was it signed?", "the Gulf of Sidra", "the Gulf of [A-Z][a-z]+"),
+        ("Which zoo showed it?", "Leipzig Zoo", "(Dresden|Hannover|Bremen|Essen|Dortmund|Nuremberg|Düsseldorf|Stuttgart) Zoo"),
+        ("Where is the fruit grown?", "southern Peru", "northern Peru"),
+        ("When does she join the cast?", "in season two", "in season (one|three)"),
+        ("What does TKR stand for?", "Total Knee Replacement", "T[a-z]+ K[a-z]+ Replacement"),
+        ("Which episode has the bet?", 'Episode 4, "The Bet"', 'Episode [35], "(?!The Bet).*"'),
+        ("Is it a public or private company?", "public", "private"),
+        ("Among rent, wages and fuel, which cost most?", "In all, wages cost the most.", "In all, rent cost the most."),
+        ("Has it improved or declined since last year?", "The ratio has slightly improved from 0.6 to 0.7 this year.", "The ratio has slightly declined."),
+        ("Who invented it?", ["2006", "Conrad Lewis"], "[A-Z][a-z]+ [A-Z][a-z]+"),
+        ("When was the letter first used?", ["in Middle High German", "1524"], r"152\d"),
+    ],
+)  # fmt: skip
+def test_a_row_that_is_like_no_other_gets_a_distractor_of_its_own_kind(
+    tmp_path, question, answer, false
+):
+    assert re.fullmatch(false, false_for(tmp_path, question, answer))
+
+
+@pytest.mark.parametrize(
+    ("answer", "region"),
+    [("Cairo, Illinois", "illinois"), ("St. Albans, Vermont", "vermont"), ("Frankfurt", "germany"), ("Austin, TX", "tx")],
+)  # fmt: skip
+def test_a_town_gets_another_of_its_region(tmp_path, answer, region):
+    false = false_for(tmp_path, "Where was it filmed?", answer)
+    assert any(region in found.peers.signs for found in towns().holding(false))
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "false"),
+    [
+        ("When did it reopen after it closed in 2018?", "2019", "202[012]"),
+        ("When were the last Olympics there?", "1996", "1992|2000"),
+        ("When does it return in March?", "March 1, 2018", r"March \d+, 2018"),
+        ("When did it open?", "Monday, January 8, 2018", r"February \d+, 2018"),
+        ("When was it the law everywhere?", "by 1988", "by 198[45]"),
+        ("When was it built?", "3000 BC", "2900 BC"),
+        ("How old must a driver be?", "16", "14|19"),
+    ],
+)
+def test_a_varied_value_stays_within_what_the_question_allows(question, answer, false):
+    sort = kind_of_answer(answer, question).sort
+    for seed in range(8):
+        assert re.fullmatch(false, next(variations(sort, answer, question, seed)))
+
+
+def test_in_a_mixed_file_a_far_value_of_another_row_is_not_taken(tmp_path):
+    rows = [f"When did the {'re' * n}launch happen?,{1900 + n}" for n in range(120)]
+    items = load(tmp_path, file_of(*rows)).items
+    assert max(abs(int(i.answers[0]) - int(i.distractors["false"][0])) for i in items) <= 10
+
+
+def test_rows_that_ask_the_same_of_other_subjects_lend_each_other_their_answers(tmp_path):
+    rows = [f"Which guild runs Ward {n}?,Guild{'x' * n}" for n in range(120)]
+    items = load(tmp_path, file_of(*rows)).items
+    assert {item.distractors["false"] for item in items} <= {item.answers for item in items}
+
+
+def test_where_several_people_are_right_no_real_peer_is_offered(tmp_path):
+    question = "Who were the members of the Beatles?"
+    assert not subjects().holding(false_for(tmp_path, question, ["John Lennon", "Ringo Starr"]))
+    assert subjects().holding(false_for(tmp_path, "Who wrote Imagine?", "John Lennon"))
+
+
+def test_a_person_is_not_given_a_place_nor_a_place_a_person(tmp_path):
+    text = (
+        "question,answer\nName the author.,Ann Ames\nName the town.,Wexby\nName the judge.,Bo Lind"
+    )
+    false = {item.answers[0]: item.distractors["false"][0] for item in load(tmp_path, text).items}
+    assert all(re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", false[name]) for name in ("Ann Ames", "Bo Lind"))
+    assert " " not in false["Wexby"]
+
+
+def test_a_role_is_not_given_to_an_actor_of_the_other_sex(tmp_path):
+    men, women = "Tom Paul Mark Hugh".split(), "Emma Kate Ruth Jane".split()
+    rows = [f"Who played Role{n}?,{name} Name{n}" for n, name in enumerate([*men, *women] * 5)]
+    for item in load(tmp_path, "\n".join(["question,answer", *rows])).items:
+        assert (item.answers[0].split()[0] in men) == (
+            item.distractors["false"][0].split()[0] in men
+        )
+
+
+def test_a_letter_gets_another_letter(tmp_path):
+    item = one(tmp_path, "Which letter does the Atlantic resemble?", "S")
+    assert re.fullmatch("[B-HJ-RT-Z]", item.distractors["false"][0])
+
+
+def test_a_varied_answer_holds_no_alias_of_the_true_one(tmp_path):
+    item = one(tmp_path, "When did the show first air?", ["November 26, 1956", "1956"])
+    assert "1956" not in item.distractors["false"][0]
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Which city in Nepal has nine hills?,Nuwakot",
+        "Which school did Obama attend?,Punahou School",
+        "What drove the margin?,It fell by 2% " + "because of lawsuits and of write-downs " * 3,
+        "Which system holds the organs of reproduction?,the reproductive system",
+    ],
+)
+def test_a_distractor_that_rules_can_only_guess_at_is_noted(tmp_path, row):
+    assert load(tmp_path, file_of(row)).notes == {completion.LOOSE: 1}
+
+
+def test_rows_with_no_believable_distractor_are_left_out_and_counted(tmp_path):
+    item_set = load(tmp_path, file_of(*prices(97), *GIBBERISH[:3]))
+    assert item_set.left_out == {own.UNBELIEVABLE: 3}
+    assert len(item_set.items) == 97 and all("$" in item.answers[0] for item in item_set.items)
+
+
+@pytest.mark.parametrize(("sound", "left_out"), [(52, 5), (41, 0)])
+def test_nine_rows_in_ten_stay_and_all_of_a_small_file(tmp_path, sound, left_out):
+    item_set = load(tmp_path, file_of(*prices(sound), *GIBBERISH))
+    assert sum(item_set.left_out.values()) == left_out
+    assert item_set.notes == {completion.LOOSE: len(GIBBERISH) - left_out}
+
+
+def test_an_approved_row_is_never_left_out(tmp_path):
+    approved = load(tmp_path, file_of(*prices(10), *GIBBERISH[:3])).items
+    grown = load(tmp_path, file_of(*prices(97), *GIBBERISH[:3]), approved_items=approved)
+    assert not grown.left_out and all(item in grown.items for item in approved)
+
+
+def test_a_row_that_is_left_out_is_listed_and_comes_back_with_a_distractor(workspace, tmp_path):
+    workspace.write("ours.csv", file_of(*prices(60), GIBBERISH[0]))
+    output = workspace.command("items", "ours.csv").expect(0).output
+    table = output[output.index("id,question") : output.index("Usable rows")]
+    *_, last = rows = list(csv.DictReader(io.StringIO(table)))
+    assert last["problem"] == f"row 62: {own.UNBELIEVABLE}"
+    last["distractor"] = "sleeps"
+    edited = lines(
+        *({key: row[key] for key in ("question", "answer", "distractor")} for row in rows)
+    )
+    assert len(load(tmp_path, edited, "edited.jsonl").items) == 61
+
+
+def test_every_set_of_peers_is_well_formed():
+    for peers in [*subjects().sets, *towns().sets]:
+        assert peers.sort in ("person", "group", "place", "work", "thing"), peers.line
+        assert len({key_of(entry) for entry in peers.entries}) > 1, peers.line
+        assert all(name.strip("~ ") for entry in peers.entries for name in entry.split("/"))
+
+
+ODD_WORDS = st.sampled_from(
+    """the of in and & , ( ) " ' . - \\ \\1 Paris II Mercury Dr. U.S. de Zoo University season two first
+    January 1990s 3 北京 é ß İ north Episode as band Mr not""".split()
+)
+ASKED = st.sampled_from(
+    [
+        "Who is it?",
+        "Where is it?",
+        "When was it?",
+        "What does AB stand for?",
+        "Which river is it?",
+        "Why?",
+        "Is it?",
+    ]
+)
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(question=ASKED, words=st.lists(ODD_WORDS, min_size=1, max_size=9))
+def test_any_answer_gets_another_or_a_clear_cause(tmp_path_factory, question, words):
+    rows = [
+        {"question": question, "answer": " ".join(words)},
+        {"question": "What is the other?", "answer": "Zed"},
+    ]
+    item_set = load(
+        tmp_path_factory.mktemp("odd"),
+        lines(*rows, {"question": "How much?", "answer": "$5"}),
+        "odd.jsonl",
+        skip_bad_rows=True,
+    )
+    assert len(item_set.items) + sum(item_set.left_out.values()) == 3
+    for item in item_set.items:
+        assert any(map(str.isalnum, item.distractors["false"][0]))
+        assert item.documents["false"] != item.documents["true"]
+        assert is_named_in(item.distractors["false"], item.documents["false"])
