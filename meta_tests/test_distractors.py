@@ -12,6 +12,7 @@ from meta_tests.item_files import lines, load, one
 from regimes.fixtures.items import completion, own
 from regimes.fixtures.items.kinds import kind_of_answer
 from regimes.fixtures.items.peers import key_of, subjects, towns
+from regimes.fixtures.items.people import region_of
 from regimes.fixtures.items.variations import variations
 from regimes.fixtures.items.words import is_named_in
 
@@ -46,7 +47,9 @@ def file_of(*rows):
         ("What is the surname of its founder?", "Quill", "[A-Z][a-z]+"),
         ("Who is the elder daughter of Ann Quill?", "Ruth Quill", "(?!Ruth)[A-Z][a-z]+ Quill"),
         ("Where was it signed?", "the Gulf of Sidra", "the Gulf of [A-Z][a-z]+"),
-        ("Which zoo showed it?", "Leipzig Zoo", "(Dresden|Hannover|Bremen|Essen|Dortmund|Nuremberg|Düsseldorf|Stuttgart) Zoo"),
+        ("Which school did she attend?", "the Slade School of Art", "the (?!Slade)[A-Z][a-z]+ School of Art"),
+        ("What kind of name is it?", "a Scottish surname", "an? (English|Welsh|Irish|British|French|Dutch) surname"),
+        ("When was it built?", ["1998", "1994"], r"(?!199[4-8])\d{4}"),
         ("Where is the fruit grown?", "southern Peru", "northern Peru"),
         ("When does she join the cast?", "in season two", "in season (one|three)"),
         ("What does TKR stand for?", "Total Knee Replacement", "T[a-z]+ K[a-z]+ Replacement"),
@@ -76,7 +79,7 @@ def test_a_town_gets_another_of_its_region(tmp_path, answer, region):
 @pytest.mark.parametrize(
     ("question", "answer", "false"),
     [
-        ("When did it reopen after it closed in 2018?", "2019", "202[012]"),
+        ("When did it reopen after it closed in 2018?", "2019", "202[12]"),
         ("When were the last Olympics there?", "1996", "1992|2000"),
         ("When does it return in March?", "March 1, 2018", r"March \d+, 2018"),
         ("When did it open?", "Monday, January 8, 2018", r"February \d+, 2018"),
@@ -101,6 +104,21 @@ def test_rows_that_ask_the_same_of_other_subjects_lend_each_other_their_answers(
     rows = [f"Which guild runs Ward {n}?,Guild{'x' * n}" for n in range(120)]
     items = load(tmp_path, file_of(*rows)).items
     assert {item.distractors["false"] for item in items} <= {item.answers for item in items}
+
+
+@pytest.mark.parametrize(
+    ("question", "name", "region"),
+    [
+        ("Who scored?", "Norberto Raffo", "spanish"),
+        ("Who survived?", "Kaveh Mahdavinejad", "persian"),
+        ("Who wrote the treatise?", "Leon Battista Bertolini", "italian"),
+        ("Who was the first to sign for Israel?", "David Ben-Gurion", "hebrew"),
+        ("Who scored for Wales against France?", "Neil Jenkins", ""),
+        ("Who is her boyfriend?", "Augustus Waters", ""),
+    ],
+)
+def test_a_made_up_person_is_of_the_true_ones_region(question, name, region):
+    assert region_of(question, name) == region
 
 
 def test_where_several_people_are_right_no_real_peer_is_offered(tmp_path):
