@@ -69,6 +69,32 @@ def test_where_rules_cannot_do_it_a_plain_sentence_is_used(
     assert (item.documents["true"], item.documents["false"]) == (context, plain_sentence(item))
 
 
+@pytest.mark.parametrize(
+    ("question", "answer", "context", "false"),
+    [
+        ("How long is leave?", "16 weeks", "Parents get sixteen (16) weeks of leave.", r"Parents get \d+ weeks of leave\."),
+        ("When does it lock?", "5 attempts", "It locks after 5 failed attempts.", r"It locks after \d+ failed attempts\."),
+        ("How often is it changed?", "Every 20 to 30 days", "It rotates every 20 to 30 days.", r"It rotates every \d+ to \d+ days\."),
+        ("Which drug is first for diabetes?", "Metformin", "Metformin comes first.", r"[A-Z][a-z]+ comes first\."),
+        ("Where is the pain?", "Right lower quadrant", "It is in the right lower quadrant.", r"It is in the (left|right upper)[a-z ]+\."),
+        ("Which specialist treats glaucoma?", "An ophthalmologist", "See an ophthalmologist.", r"See (an [aeio]|a [^aeio])[a-z]+\."),
+        ("Which version is needed?", "macOS 14", "It needs macOS 14 (Sonoma).", "The answer to .*"),
+        ("Which bacterium causes it?", "Escherichia coli", "Escherichia coli does. E. coli is common.", "The answer to .*"),
+    ],
+)  # fmt: skip
+def test_a_built_distractor_reads_well_in_the_passage_and_leaves_no_trace(
+    tmp_path, question, answer, context, false
+):
+    item = one(tmp_path, question, answer, context=context)
+    assert re.fullmatch(false, item.documents["false"])
+    assert (
+        load(
+            tmp_path, (tmp_path / "ours.jsonl").read_text(), "ours.jsonl", approved_items=[item]
+        ).items[0]
+        == item
+    )
+
+
 def test_a_passage_without_the_answer_is_not_shown_and_is_counted(tmp_path):
     loaded = load(tmp_path, "question,answer,distractor,context\nWho?,Ann,Bob,Nobody did.\n")
     assert "Nobody did." not in loaded.items[0].documents.values()
@@ -127,7 +153,7 @@ HELP_DESK = {
     "What is the support email address?": r"Write to \w+@example\.org\.",
     "Which plan includes audit logs?": r"Audit logs are included in (Standard|Pro|Premium|Business) only\.",
     "What is the minimum supported Python version?": r"The SDK needs Python 3\.\d+ or later\.",
-    "How do I delete my account?": r"(Send|Ask) .* This cannot be undone\.",
+    "How do I delete my account?": r"Go to (?!Settings)[\w ]+, open (?!Privacy).* This cannot be undone\.",
     "Which encryption is used at rest?": r"Data at rest is encrypted with AES-128\.",
 }
 

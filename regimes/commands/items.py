@@ -2,7 +2,6 @@
 
 import json
 import sys
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,7 @@ from regimes.fixtures.items.building import Building
 from regimes.fixtures.items.catalogue import build, collector_paused
 from regimes.fixtures.items.cells import cell_text
 from regimes.fixtures.items.csv_output import csv_text
-from regimes.fixtures.items.draft import Built, Problem, refusal
+from regimes.fixtures.items.draft import Built, Problem, count_notes, refusal
 from regimes.fixtures.items.item import Item
 from regimes.fixtures.items.own import COUNT_COLUMNS, DISTRACTOR_COLUMNS
 from regimes.fixtures.items.sampling import sampling_order
@@ -52,7 +51,7 @@ def show(file: Path, building: Building, sample: int | None) -> int:
     sys.stdout.buffer.flush()
     if built.problems and not (building.skip_bad_rows and built.rows):
         raise refusal(str(file), built)
-    print(_summary(built, Counter(note for _, note in shown if note)), file=sys.stderr)
+    print(_summary(built, count_notes(shown)), file=sys.stderr)
     return 0
 
 
@@ -83,7 +82,7 @@ def _names_cell(names: tuple[str, ...]) -> str:
     return names[0] if is_plain else json.dumps(names, ensure_ascii=False)
 
 
-def _summary(built: Built, notes: Counter[str]) -> str:
+def _summary(built: Built, notes: dict[str, int]) -> str:
     lines = [f"Usable rows: {len(built.rows):,}."]
     lines += [f"Left out, {count:,}: {cause}." for cause, count in built.left_out.items()]
     lines += [f"Noted, {count:,}: {note}." for note, count in notes.items()]
