@@ -124,6 +124,12 @@ def test_a_varied_value_stays_within_what_the_question_allows(question, answer, 
         assert re.fullmatch(false, next(variations(sort, answer, question, seed)))
 
 
+def test_a_price_of_a_version_is_still_an_amount(tmp_path):
+    assert {"near", "far"} <= one(
+        tmp_path, "What is the price of the Pro version?", "49"
+    ).distractors.keys()
+
+
 def test_in_a_mixed_file_a_far_value_of_another_row_is_not_taken(tmp_path):
     rows = [f"When did the {'re' * n}launch happen?,{1900 + n}" for n in range(120)]
     items = load(tmp_path, file_of(*rows)).items
