@@ -79,6 +79,7 @@ def test_where_rules_cannot_do_it_a_plain_sentence_is_used(
         ("Where is the pain?", "Right lower quadrant", "It is in the right lower quadrant.", r"It is in the (left|right upper)[a-z ]+\."),
         ("Which specialist treats glaucoma?", "An ophthalmologist", "See an ophthalmologist.", r"See (an [aeio]|a [^aeio])[a-z]+\."),
         ("Which parameter sets the size?", "limit", "Use `limit`. The upper limit is 200.", "The answer to .*"),
+        ("How cold must it be?", "2°C to 8°C", "Keep it between 2°C and 8°C.", r"Keep it between \d°C and \d°C\."),
         ("Which version is needed?", "macOS 14", "It needs macOS 14 (Sonoma).", "The answer to .*"),
         ("Which bacterium causes it?", "Escherichia coli", "Escherichia coli does. E. coli is common.", "The answer to .*"),
     ],
