@@ -10,11 +10,13 @@ from hypothesis import strategies as st
 
 from meta_tests.item_files import lines, load, one
 from regimes.fixtures.items import completion, own
+from regimes.fixtures.items.documents import NO_ANSWER_IN_PASSAGE
 from regimes.fixtures.items.kinds import kind_of_answer
 from regimes.fixtures.items.peers import key_of, subjects, towns
 from regimes.fixtures.items.people import region_of
 from regimes.fixtures.items.variations import variations
 from regimes.fixtures.items.words import is_named_in
+from regimes.run.chat_description import notes_on
 
 GIBBERISH = [
     f"What does the {noun} do at night?,zorps {noun[::-1]}"
@@ -220,6 +222,16 @@ def test_nine_rows_in_ten_stay_and_all_of_a_small_file(tmp_path, sound, left_out
     item_set = load(tmp_path, file_of(*prices(sound), *GIBBERISH))
     assert sum(item_set.left_out.values()) == left_out
     assert item_set.notes == {completion.POOR: len(GIBBERISH) - left_out}
+
+
+def test_the_report_counts_a_row_once_and_each_of_its_notes(tmp_path):
+    text = "question,answer,context\nWhich school did he attend?,Punahou School,He left.\nHow much?,$5,It is cheap."
+    (line,) = notes_on(load(tmp_path, text))
+    assert (
+        "2 in all" in line
+        and f"2: {NO_ANSWER_IN_PASSAGE}" in line
+        and f"1: {completion.LOOSE}" in line
+    )
 
 
 def test_an_approved_row_is_never_left_out(tmp_path):

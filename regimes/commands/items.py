@@ -10,7 +10,7 @@ from regimes.fixtures.items.building import Building
 from regimes.fixtures.items.catalogue import build, collector_paused
 from regimes.fixtures.items.cells import cell_text
 from regimes.fixtures.items.csv_output import csv_text
-from regimes.fixtures.items.draft import Built, Problem, refusal
+from regimes.fixtures.items.draft import Built, Problem, each_note, refusal
 from regimes.fixtures.items.item import Item
 from regimes.fixtures.items.own import COUNT_COLUMNS, DISTRACTOR_COLUMNS
 from regimes.fixtures.items.sampling import sampling_order
@@ -52,7 +52,7 @@ def show(file: Path, building: Building, sample: int | None) -> int:
     sys.stdout.buffer.flush()
     if built.problems and not (building.skip_bad_rows and built.rows):
         raise refusal(str(file), built)
-    notes = Counter(note for one in shown for note in one.note.split("; ") if note)
+    notes = each_note(Counter(note for _, note in shown if note))
     print(_summary(built, notes), file=sys.stderr)
     return 0
 

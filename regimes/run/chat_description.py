@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from regimes.analysis.results import Observed
+from regimes.fixtures.items.draft import each_note
 from regimes.fixtures.items.item import ItemSet
 from regimes.fixtures.recording.questionnaire import Questionnaire
 from regimes.run.cases import Subject
@@ -68,5 +69,7 @@ def notes_on(item_set: ItemSet) -> Iterator[str]:
     counts = {"left out of": item_set.left_out, "to look at in": item_set.notes}
     for what, by_cause in counts.items():
         if by_cause:
-            causes = "; ".join(f"{count:,}: {cause}" for cause, count in by_cause.items())
+            causes = "; ".join(
+                f"{count:,}: {cause}" for cause, count in each_note(by_cause).items()
+            )
             yield f"Rows {what} {item_set.name}, {sum(by_cause.values()):,} in all. {causes}."
