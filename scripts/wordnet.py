@@ -19,10 +19,6 @@ class Noun:
     # The offsets of the nouns that this is an instance of.
     kinds: list[str]
     gloss: str
-    # Those that this is a kind of.
-    parents: list[str]
-    # Those that say how it is used: as slang, a slur or a trade name.
-    usages: list[str]
 
 
 @cache
@@ -32,8 +28,7 @@ def nouns() -> dict[str, Noun]:
         head, _, gloss = line.partition(" | ")
         offset, file, _, count, *fields = head.split()
         lemmas = [lemma.replace("_", " ") for lemma in fields[: 2 * int(count, 16) : 2]]
-        kinds, parents, usages = (re.findall(rf"{p} (\d{{8}})", head) for p in ("@i", "@", ";u"))
-        by_offset[offset] = Noun(file, lemmas, kinds, gloss, parents, usages)
+        by_offset[offset] = Noun(file, lemmas, re.findall(r"@i (\d{8})", head), gloss)
     return by_offset
 
 

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from importlib import import_module
-from textwrap import wrap
+
+from scripts.peers.word_lists import faker_names, labelled_lines
 
 _LOCALES = {
     "english": "en_US en_GB en_NZ",
@@ -32,11 +32,10 @@ def lines() -> Iterator[str]:
     by_region = {region: _names(locales.split()) for region, locales in _LOCALES.items()}
     regions = Counter(name for names in by_region.values() for name in names)
     for region, names in by_region.items():
-        own = sorted(name for name in names if regions[name] == 1 or region == "english")
-        yield from (f"{region} {line}" for line in wrap(" ".join(own), 110))
+        own = (name for name in names if regions[name] == 1 or region == "english")
+        yield from labelled_lines(region, own)
 
 
 def _names(locales: list[str]) -> set[str]:
-    providers = [import_module(f"faker.providers.person.{code}").Provider for code in locales]
-    names = {name for provider in providers for part in _PARTS for name in getattr(provider, part)}
-    return {name for name in names if name.isalpha() and name.istitle() and len(name) > 3}
+    names = (name for code in locales for part in _PARTS for name in faker_names(code, part))
+    return {name for name in names if len(name) > 3}

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from textwrap import wrap
 
 from wordfreq import zipf_frequency
 
 from scripts import wordnet
+from scripts.peers.word_lists import labelled_lines
 
 _RAREST_ZIPF = 2.7
 
@@ -18,7 +18,7 @@ def lines() -> Iterator[str]:
         if is_frequent and len(word) > 2 and (part := _usual_part(word)):
             by_part[part].append(word)
     for part, words in sorted(by_part.items()):
-        yield from (f"{part} {line}" for line in wrap(" ".join(words), 110))
+        yield from labelled_lines(part, words)
 
 
 def _usual_part(word: str) -> str:
