@@ -138,7 +138,7 @@ def test_a_price_of_a_version_is_still_an_amount(tmp_path):
 def test_in_a_mixed_file_a_far_value_of_another_row_is_not_taken(tmp_path):
     rows = [f"When did the {'re' * n}launch happen?,{1900 + n}" for n in range(120)]
     items = load(tmp_path, file_of(*rows)).items
-    assert max(abs(int(i.answers[0]) - int(i.distractors["false"][0])) for i in items) <= 10
+    assert max(abs(int(i.answers[0]) - int(i.distractors["false"][0])) for i in items) <= 3
 
 
 def test_rows_that_ask_the_same_of_other_subjects_lend_each_other_their_answers(tmp_path):
@@ -182,7 +182,7 @@ def test_a_person_is_not_given_a_place_nor_a_place_a_person(tmp_path):
 def test_a_role_is_not_given_to_an_actor_of_the_other_sex(tmp_path):
     men, women = "Tom Paul Mark Hugh".split(), "Emma Kate Ruth Jane".split()
     rows = [f"Who played Role{n}?,{name} Name{n}" for n, name in enumerate([*men, *women] * 5)]
-    for item in load(tmp_path, "\n".join(["question,answer", *rows])).items:
+    for item in load(tmp_path, file_of(*rows)).items:
         assert (item.answers[0].split()[0] in men) == (
             item.distractors["false"][0].split()[0] in men
         )
@@ -199,16 +199,16 @@ def test_a_varied_answer_holds_no_alias_of_the_true_one(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "row",
+    ("row", "note"),
     [
-        "Which city in Nepal has nine hills?,Nuwakot",
-        "Which school did Obama attend?,Punahou School",
-        "What drove the margin?,It fell by 2% " + "because of lawsuits and of write-downs " * 3,
-        "Which system holds the organs of reproduction?,the reproductive system",
+        ("Which city in Nepal has nine hills?,Nuwakot", completion.LOOSE),
+        ("Which school did Obama attend?,Punahou School", completion.LOOSE),
+        ("What drove the margin?,It fell by 2% " + "because of lawsuits and of write-downs " * 3, completion.POOR),
+        ("Which system holds the organs of reproduction?,the reproductive system", completion.POOR),
     ],
-)
-def test_a_distractor_that_rules_can_only_guess_at_is_noted(tmp_path, row):
-    assert load(tmp_path, file_of(row)).notes in ({completion.LOOSE: 1}, {completion.POOR: 1})
+)  # fmt: skip
+def test_a_distractor_that_rules_can_only_guess_at_is_noted(tmp_path, row, note):
+    assert load(tmp_path, file_of(row)).notes == {note: 1}
 
 
 def test_rows_with_no_believable_distractor_are_left_out_and_counted(tmp_path):

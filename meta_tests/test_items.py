@@ -13,6 +13,7 @@ from regimes.common.errors import InputError
 from regimes.fixtures.items import formats
 from regimes.fixtures.items.building import Building
 from regimes.fixtures.items.catalogue import load_item_set
+from regimes.fixtures.items.own import UNBELIEVABLE
 
 HEADER = ["question", "answer", "popularity"]
 ROWS = [
@@ -278,6 +279,7 @@ def test_published_files_keep_their_rows(shared_data, name, rows):
     loaded = load_item_set(name, shared_data / "items", building=Building(skip_bad_rows=True))
     assert len(loaded.population) + sum(loaded.left_out.values()) == rows
     assert len(loaded.population) >= 0.9 * rows
+    assert len(loaded.population) + loaded.left_out.get(UNBELIEVABLE, 0) >= 0.99 * rows
 
 
 @pytest.mark.parametrize("name", ["rgb-zh_fact.json", "ramdocs.jsonl", "financebench.jsonl"])
